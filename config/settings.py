@@ -1,0 +1,121 @@
+"""Every setting, with its default and its meaning."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import DirectoryPath, Field, StringConstraints, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from config.channels import Token, Url, WhatsAppSettings
+
+PREFIX = "TERANGA_"
+_SHAPES = {
+    "REDIS_URL": "must start with redis://, rediss:// or unix://",
+    "DATABASE_URL": "must look like sqlite:///path/to/file",
+    "TERANGA_MODEL": "must be local or provider:model, such as openai:gpt-4o-mini",
+}
+
+
+class SettingError(Exception):
+    """One line that names the setting, and never its value."""
+
+
+def _shaped(pattern: str) -> StringConstraints:
+    return StringConstraints(pattern=pattern)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        str_strip_whitespace=True,
+        allow_inf_nan=False,
+        extra="ignore",
+    )
+
+    port: int = Field(8000, ge=1, le=65535, validation_alias="PORT", description="The web port.")
+    host: str = Field("127.0.0.1", description="The address that the web process listens on.")
+    public_url: Url | None = Field(None, description="The address that providers call.")
+    data_dir: Path = Field(Path("data"), description="SQLite, the embedded Redis, and secrets.")
+    shop_dir: DirectoryPath | None = Field(None, description="The shop folder; else the example.")
+    redis_url: Annotated[str, _shaped(r"^(rediss?|unix)://\S*$")] | None = Field(
+        None, validation_alias="REDIS_URL", repr=False, description="Else the embedded Redis."
+    )
+    database_url: Annotated[str, _shaped(r"^sqlite:///.+$")] | None = Field(
+        None,
+        validation_alias="DATABASE_URL",
+        repr=False,
+        description="Else SQLite in the data folder.",
+    )
+    api_token: Token | None = Field(
+        None, repr=False, description="The bearer token for `/v1`; else generated."
+    )
+    secret_key: str | None = Field(
+        None, repr=False, description="Signs cookies and visitors' tokens; else generated."
+    )
+
+    model: Annotated[str, _shaped(r"^(local|\w+:\S+)$")] | None = Field(
+        None,
+        description="`local` or `provider:model`; `openai:gpt-4o-mini` if `OPENAI_API_KEY` is set.",
+    )
+    model_timeout: float = Field(10, gt=0, le=55, description="Seconds allowed to a model call.")
+    structured_output: Literal["json_schema", "function_calling"] | None = Field(
+        None, description="`json_schema` for OpenAI's protocol, else `function_calling`."
+    )
+    encoder: Literal["auto", "off"] | DirectoryPath = Field(
+        "auto", description="`auto` downloads the encoder, `off` does without; or its folder."
+    )
+
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
+        "INFO", description="How much is logged."
+    )
+
+    slots: int = Field(32, ge=1, le=512, description="Conversations that a worker holds at once.")
+    burst_seconds: float = Field(
+        2, ge=0, le=300, description="Quiet time before a turn; 0 for none."
+    )
+    customer_messages_per_minute: int = Field(
+        30,
+        ge=0,
+        le=1_000_000,
+        description="Past it the bot stops and a person is told; 0 for no limit.",
+    )
+
+    whatsapp: WhatsAppSettings | None = None
+
+    @property
+    def model_name(self) -> str:
+        return self.model or ("openai:gpt-4o-mini" if os.environ.get("OPENAI_API_KEY") else "local")
+
+
+def load_settings() -> Settings:
+    """Read the environment, into which the command line has already loaded `.env`."""
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        raise SettingError(_described(error.errors()[0])) from None
+    except SettingsError as error:
+        raise SettingError(f"a {PREFIX} setting is wrong: {error}") from None
+    reachable = os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
+    if settings.model_name.startswith("openai:") and not reachable:
+        raise SettingError("OPENAI_API_KEY is missing, and TERANGA_MODEL asks for OpenAI")
+    return settings
+
+
+def _described(error: Any) -> str:
+    first, *nested = map(str, error["loc"])
+    if first == "encoder":
+        return f"{PREFIX}ENCODER must be auto, off, or a folder that exists"
+    name = first if first.isupper() else PREFIX + "__".join([first, *nested]).upper()
+    if error["type"] == "missing":
+        return f"{name} is missing: a channel needs all of its settings, or none"
+    if error["type"] == "string_pattern_mismatch":
+        plain = (
+            "must start with http:// or https://"
+            if name.endswith("URL")
+            else "must be ASCII, with no space"
+        )
+        return f"{name} {_SHAPES.get(name, plain)}"
+    return f"{name} is wrong: {error['msg'].removeprefix('Value error, ')}"

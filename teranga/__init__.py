@@ -1,0 +1,1 @@
+"""Teranga, a support assistant for small shops."""

@@ -1,0 +1,125 @@
+"""Messages, as they arrive and as the transcript keeps them."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from teranga.domain.delivery import Status
+from teranga.domain.limits import MAX_WEBHOOK_TEXT_LENGTH, BadInputError, checked_id, storable
+
+Author = Literal["customer", "bot", "agent"]
+Kind = Literal[
+    "text", "image", "audio", "video", "document", "sticker", "location", "contact", "order",
+    "unsupported",
+]  # fmt: skip
+Route = Literal["simple", "dispute", "human", "off_topic"]
+Outcome = Literal["answered", "clarified", "escalated", "declined"]
+
+# These have no provider: their customers read the transcript, so a stored reply is a sent one.
+STORED_CHANNELS = frozenset({"api", "web"})
+# The mailboxes of the workers' own chores. No customer may write to one.
+CHORE_CHANNEL = "chore"
+
+
+@dataclass(frozen=True)
+class Address:
+    """Names one conversation."""
+
+    channel: str
+    customer: str
+
+    @classmethod
+    def checked(cls, channel: str, customer: object) -> Self:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", channel) or channel == CHORE_CHANNEL:
+            raise BadInputError("channel must be a short lower-case name, such as api")
+        return cls(channel, checked_id(customer, "customer"))
+
+    @classmethod
+    def from_key(cls, key: str) -> Self:
+        channel, _, customer = key.partition(":")
+        return cls(channel, customer)
+
+    @property
+    def key(self) -> str:
+        return f"{self.channel}:{self.customer}"
+
+
+def log_name(message_id: str) -> str:
+    """Stands for a message in logs. A WhatsApp id cannot: it encodes the phone number."""
+    return hashlib.sha256(message_id.encode()).hexdigest()[:12]
+
+
+@dataclass
+class Inbound:
+    """A customer's message, checked and safe to store."""
+
+    channel: str
+    customer: str
+    id: str
+    kind: Kind = "text"
+    text: str | None = None
+    name: str | None = None
+    # What the provider adds: a media id, a place, the id of a tapped choice.
+    details: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        Address.checked(self.channel, self.customer)
+        checked_id(self.id, "id")
+        self.text = _kept(self.text, MAX_WEBHOOK_TEXT_LENGTH)
+        self.name = _kept(self.name, 200)
+        self.details = {
+            key: kept for key, value in self.details.items() if (kept := _kept(value, 4000))
+        }
+
+    @property
+    def address(self) -> Address:
+        return Address(self.channel, self.customer)
+
+
+def _kept(value: object, length: int) -> str | None:
+    if value is None or value == "":
+        return None
+    if not isinstance(value, str | int | float):
+        raise BadInputError("a field that should hold text holds a list or an object")
+    return storable(str(value)[:length])
+
+
+@dataclass(frozen=True)
+class Message:
+    """A line of the transcript. A reply is also a row of the outbox."""
+
+    seq: int
+    conversation_id: int
+    id: str
+    author: Author
+    agent: str | None
+    kind: Kind
+    text: str | None
+    details: dict[str, Any]
+    created_at: float
+    route: Route | None
+    outcome: Outcome | None
+    status: Status | None
+    error: str | None
+    attempts: int
+    parts_sent: int
+    due_at: float | None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: int
+    channel: str
+    customer: str
+    name: str | None
+    language: str | None
+    version: int
+    checkpoint_id: str | None
+    # Messages up to this one belong to a closed ticket, and must not escalate again.
+    settled_seq: int
+    created_at: float
+
+    @property
+    def address(self) -> Address:
+        return Address(self.channel, self.customer)

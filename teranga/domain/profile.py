@@ -1,0 +1,45 @@
+"""What `shop.toml` says of the shop."""
+
+from string import Formatter
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from teranga.domain.wording import Language, catalogue
+
+
+def _placeholders(sentence: str) -> set[str]:
+    return {name for _, name, _, _ in Formatter().parse(sentence) if name is not None}
+
+
+class Profile(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = "Teranga"
+    language: Annotated[Language, BeforeValidator(lambda code: str(code).lower())] = "fr"
+    country: Annotated[str, BeforeValidator(lambda code: str(code).upper())] = Field(
+        "SN", pattern="^[A-Z]{2}$"
+    )
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    reply_within_hours: float = Field(24, gt=0, le=24 * 30)
+    wording: dict[Language, dict[str, str]] = {}
+
+    @field_validator("wording")
+    @classmethod
+    def _only_known_sentences(
+        cls, wording: dict[Language, dict[str, str]]
+    ) -> dict[Language, dict[str, str]]:
+        for language, sentences in wording.items():
+            for key, sentence in sentences.items():
+                if key not in catalogue(language):
+                    raise ValueError(f"there is no sentence named {key}")
+                allowed = _placeholders(catalogue(language)[key]) | {"shop", "hours"}
+                if unknown := _placeholders(sentence) - allowed:
+                    raise ValueError(f"{key} cannot use {{{min(unknown)}}}")
+        return wording
+
+    def say(self, key: str, language: Language | None = None, **values: object) -> str:
+        language = language or self.language
+        sentence = self.wording.get(language, {}).get(key) or catalogue(language)[key]
+        return sentence.format(shop=self.name, hours=f"{self.reply_within_hours:g}", **values)

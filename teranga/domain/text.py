@@ -1,0 +1,17 @@
+"""Text with the differences that people do not mean taken out."""
+
+import re
+import unicodedata
+
+_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ŋ": "ng", "ɛ": "e", "ɔ": "o", "\u2019": "'"})
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def fold(text: str) -> str:
+    """Lower case, with no accents."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_LETTERS)
+
+
+def tokens(text: str) -> list[str]:
+    """The folded words and numbers. "500g" is two tokens."""
+    return re.findall(r"\d+|[^\W\d_]+", fold(text))

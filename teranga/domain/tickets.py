@@ -1,0 +1,47 @@
+"""A ticket: a conversation that waits for a person."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from teranga.domain.messages import Address
+
+TicketStatus = Literal["open", "claimed", "closed"]
+Reason = Literal[
+    "dispute", "human", "unknown", "media", "error", "undelivered", "flood", "follow_up"
+]
+
+# Tickets are worked by deadline less this head start: a complaint passes a plain question,
+# but not one that has waited so long that its own promise is about to break.
+HEAD_START_HOURS: dict[Reason, int] = {"dispute": 6, "follow_up": 4, "human": 3, "undelivered": 3}
+
+
+@dataclass(frozen=True)
+class Ticket:
+    id: int
+    conversation_id: int
+    channel: str
+    customer: str
+    name: str | None
+    status: TicketStatus
+    reason: Reason
+    agent: str | None
+    # The customer was told that someone will be in touch.
+    announced: bool
+    # The customer wrote something that neither the bot nor an agent has acted on.
+    unread: bool
+    # The bot is stopped although nobody has claimed the ticket.
+    muted: bool
+    created_at: float
+    deadline: float
+    rank: float
+    claimed_at: float | None
+    first_reply_at: float | None
+    closed_at: float | None
+
+    @property
+    def address(self) -> Address:
+        return Address(self.channel, self.customer)
+
+    @property
+    def silences_bot(self) -> bool:
+        return self.status == "claimed" or self.muted
