@@ -1,0 +1,1 @@
+"""The review queue: what may be done to a ticket."""

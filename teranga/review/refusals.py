@@ -1,0 +1,25 @@
+"""Why an agent's action did not take effect."""
+
+
+class NotFoundError(Exception):
+    pass
+
+
+class ConflictError(Exception):
+    """Something happened first. The message says what."""
+
+
+class TakenError(ConflictError):
+    def __init__(self, agent: str) -> None:
+        super().__init__(f"{agent} has this ticket")
+        self.agent = agent
+
+
+class ClosedError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__("this ticket is closed")
+
+
+class UnseenMessageError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__("the customer has written since: read the new message, then close")

@@ -1,0 +1,87 @@
+"""Tickets and conversations as the API and the command line show them."""
+
+from datetime import UTC, datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from teranga.domain.delivery import Status
+from teranga.domain.messages import Address, Author, Kind, Message, Outcome, Route
+from teranga.domain.tickets import Reason, Ticket, TicketStatus
+from teranga.review.refusals import NotFoundError
+from teranga.store import conversations, tickets, transcript
+from teranga.store.database import Database
+from teranga.store.mailbox import Mailboxes
+
+
+class TicketView(BaseModel):
+    id: int
+    channel: str
+    customer: str
+    name: str | None
+    status: TicketStatus
+    reason: Reason
+    agent: str | None
+    created_at: datetime
+    deadline: datetime
+
+    @classmethod
+    def of(cls, ticket: Ticket) -> Self:
+        times = {name: _moment(getattr(ticket, name)) for name in ("created_at", "deadline")}
+        return cls.model_validate(vars(ticket) | times)
+
+
+class MessageView(BaseModel):
+    id: str
+    author: Author
+    kind: Kind
+    text: str | None
+    created_at: datetime
+    agent: str | None = None
+    status: Status | None = None
+    error: str | None = None
+    route: Route | None = None
+    outcome: Outcome | None = None
+    sources: list[str] = []
+
+    @classmethod
+    def of(cls, message: Message) -> Self:
+        shown = {
+            "created_at": _moment(message.created_at),
+            "sources": message.details.get("sources", []),
+        }
+        return cls.model_validate(vars(message) | shown)
+
+
+class ConversationView(BaseModel):
+    channel: str
+    customer: str
+    owner: Literal["bot", "human"]
+    pending: int
+    ticket: TicketView | None
+    messages: list[MessageView]
+
+
+def view_conversation(
+    database: Database, mailboxes: Mailboxes, address: Address, limit: int = 200
+) -> ConversationView:
+    # The mailbox is read first, so that 0 pending means that the transcript holds everything.
+    pending = mailboxes.pending(address)
+    with database.read() as connection:
+        conversation = conversations.find(connection, address)
+        if conversation is None and not pending:
+            raise NotFoundError("there is no such conversation")
+        ticket = tickets.unfinished(connection, conversation.id) if conversation else None
+        messages = transcript.latest(connection, conversation.id, limit) if conversation else []
+    return ConversationView(
+        channel=address.channel,
+        customer=address.customer,
+        owner="human" if ticket and ticket.status == "claimed" else "bot",
+        pending=pending,
+        ticket=TicketView.of(ticket) if ticket else None,
+        messages=[MessageView.of(message) for message in messages],
+    )
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(round(seconds, 3), UTC)

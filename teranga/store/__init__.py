@@ -1,0 +1,1 @@
+"""What is kept: the SQL record, the threads, and the mailboxes in Redis."""

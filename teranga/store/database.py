@@ -1,0 +1,61 @@
+"""The connection to SQL, and its two kinds of transaction."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, create_engine
+
+BUSY_SECONDS = 5
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # SQLite has one writer, and its busy handler polls. Threads queue here instead.
+        self.writer = threading.Lock()
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            creator=self.connect,
+            pool_size=8,
+            max_overflow=0,
+            pool_timeout=BUSY_SECONDS * 2,
+            hide_parameters=True,
+        )
+
+    def connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        # The log is folded back early, and cut, so that it stays under a megabyte.
+        connection.executescript(
+            "PRAGMA foreign_keys=ON; PRAGMA wal_autocheckpoint=128;"
+            "PRAGMA journal_size_limit=524288;"
+        )
+        return connection
+
+    def now(self) -> float:
+        """The clock of every time that is stored."""
+        return time.time()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent view of the database."""
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """Takes the write lock first: a transaction that asks for it late fails at once."""
+        if not self.writer.acquire(timeout=BUSY_SECONDS):
+            raise sqlite3.OperationalError("database is locked")
+        try:
+            with self.engine.begin() as connection:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            self.writer.release()

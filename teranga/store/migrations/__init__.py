@@ -1,0 +1,49 @@
+"""Brings the schema up to date. Any number of processes may do so at once."""
+
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import inspect, text
+
+from teranga.store.database import Database
+
+_HERE = Path(__file__).parent
+# Read from the file names, so that an ordinary start does not load Alembic.
+REVISIONS = sorted(path.name[:4] for path in (_HERE / "versions").glob("[0-9]*.py"))
+
+
+class NewerDatabaseError(Exception):
+    pass
+
+
+def schema_lock(database: Database) -> FileLock:
+    return FileLock(f"{database.path}.lock")
+
+
+def revision_of(database: Database) -> str | None:
+    with database.read() as connection:
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+        return revision
+
+
+def migrate(database: Database) -> None:
+    with schema_lock(database):
+        revision = revision_of(database)
+        if revision == REVISIONS[-1]:
+            return
+        if revision is not None and revision not in REVISIONS:
+            raise NewerDatabaseError(
+                f"the database (version {revision}) is from a newer Teranga: upgrade this one"
+            )
+        from alembic import command
+        from alembic.config import Config
+
+        with closing(database.connect()) as raw:
+            raw.execute("PRAGMA journal_mode=WAL")
+        with database.write() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(_HERE).replace("%", "%%"))
+            command.upgrade(config, "head")

@@ -1,0 +1,8 @@
+"""The errors that mean "Redis or the database cannot serve now", and say nothing of the input."""
+
+import sqlite3
+
+from redis import RedisError
+from sqlalchemy import exc
+
+OUTAGES = (RedisError, sqlite3.OperationalError, exc.OperationalError, exc.TimeoutError)

@@ -1,0 +1,56 @@
+"""Tickets as rows. What may be done to one is in `teranga.review`."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Executable, insert, select, update
+
+from teranga.domain.tickets import Ticket, TicketStatus
+from teranga.store import conversations as conversation_rows
+from teranga.store.schema import conversations, tickets
+
+_TICKETS = select(
+    tickets, conversations.c.channel, conversations.c.customer, conversations.c.name
+).join(conversations)
+_UNFINISHED = _TICKETS.where(tickets.c.closed_at.is_(None))
+
+
+def _fetch(connection: Connection, query: Executable) -> list[Ticket]:
+    return [Ticket(**row._asdict()) for row in connection.execute(query)]
+
+
+def get(connection: Connection, ticket_id: int) -> Ticket | None:
+    return next(iter(_fetch(connection, _TICKETS.where(tickets.c.id == ticket_id))), None)
+
+
+def unfinished(connection: Connection, conversation_id: int) -> Ticket | None:
+    query = _UNFINISHED.where(tickets.c.conversation_id == conversation_id)
+    return next(iter(_fetch(connection, query)), None)
+
+
+def listed(connection: Connection, status: TicketStatus | None, limit: int) -> list[Ticket]:
+    """Unfinished tickets, most urgent first, then closed ones, latest first."""
+    found = []
+    if status != "closed":
+        query = _UNFINISHED.where(tickets.c.status == status) if status else _UNFINISHED
+        found += _fetch(connection, query.order_by(tickets.c.rank, tickets.c.id).limit(limit))
+    if status in {None, "closed"}:
+        query = _TICKETS.where(tickets.c.closed_at.is_not(None))
+        query = query.order_by(tickets.c.closed_at.desc(), tickets.c.id.desc())
+        found += _fetch(connection, query.limit(limit - len(found)))
+    return found
+
+
+def create(connection: Connection, conversation_id: int, **values: Any) -> Ticket:
+    values = {"conversation_id": conversation_id, "status": "open", **values}
+    ticket_id = connection.execute(insert(tickets).returning(tickets.c.id), values).scalar_one()
+    return _changed(connection, conversation_id, ticket_id)
+
+
+def change(connection: Connection, ticket: Ticket, **values: Any) -> Ticket:
+    connection.execute(update(tickets).filter_by(id=ticket.id).values(values))
+    return _changed(connection, ticket.conversation_id, ticket.id)
+
+
+def _changed(connection: Connection, conversation_id: int, ticket_id: int) -> Ticket:
+    conversation_rows.bump(connection, conversation_id)
+    return _fetch(connection, _TICKETS.where(tickets.c.id == ticket_id))[0]
