@@ -1,0 +1,49 @@
+"""Providers' webhooks. A 2xx means that everything usable in the body is kept."""
+
+import logging
+from collections.abc import Mapping
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import PlainTextResponse
+
+from producers.producer import Producer
+from teranga.adapters.base import Adapter, Webhook
+from teranga.domain.limits import BadInputError
+
+log = logging.getLogger(__name__)
+
+
+def webhook_routes(producer: Producer, adapters: Mapping[str, Adapter]) -> APIRouter:
+    router = APIRouter(prefix="/webhooks", include_in_schema=False)
+
+    def adapter_for(channel: str) -> Adapter:
+        if channel not in adapters:
+            raise HTTPException(404, "this channel is not set up")
+        return adapters[channel]
+
+    def receive(adapter: Adapter, webhook: Webhook) -> None:
+        if not adapter.verify(webhook):
+            raise HTTPException(403, "wrong signature or secret")
+        parsed = adapter.parse(webhook)
+        if parsed.malformed:
+            log.warning("malformed", extra={"channel": adapter.name, "items": parsed.malformed})
+            if not parsed.messages and not parsed.receipts:
+                raise BadInputError("the body does not have the shape that this provider sends")
+        producer.accept(parsed.messages, parsed.receipts)
+
+    @router.get("/{channel}")
+    def handshake(channel: str, request: Request) -> Response:
+        challenge = adapter_for(channel).handshake(request.query_params)
+        if challenge is None:
+            raise HTTPException(403, "wrong verify token")
+        return PlainTextResponse(challenge)
+
+    @router.post("/{channel}")
+    async def post(channel: str, request: Request) -> Response:
+        adapter = adapter_for(channel)
+        webhook = Webhook(await request.body(), request.headers, request.url.query)
+        await run_in_threadpool(receive, adapter, webhook)
+        return Response()
+
+    return router
