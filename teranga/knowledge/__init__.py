@@ -1,0 +1,1 @@
+"""The shop's files as searchable passages, and the local models."""

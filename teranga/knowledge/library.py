@@ -1,0 +1,70 @@
+"""Keeps the local model in step with the shop's files."""
+
+import logging
+import threading
+import time
+from pathlib import Path
+
+from teranga.knowledge.local.encoder import Encoder
+from teranga.knowledge.local.encoder_files import EncoderFiles
+from teranga.knowledge.local.model import LocalModel
+from teranga.knowledge.local.vectors import Vectors
+from teranga.knowledge.profile_file import EXAMPLE_SHOP
+from teranga.knowledge.shop import ShopFolder
+
+CHECK_EVERY_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Library:
+    """Runs on n-grams alone while `encoder` is None or its files are not ready."""
+
+    def __init__(
+        self, shop_dir: Path, encoder: EncoderFiles | None = None, cache_dir: Path | None = None
+    ) -> None:
+        self.shop_dir = shop_dir
+        self._folder = ShopFolder(shop_dir, cache_dir)
+        self._encoder_files = encoder
+        self._vectors_path = cache_dir / "vectors.npz" if cache_dir else None
+        self._vectors = Vectors(None)
+        self._refreshing = threading.Lock()
+        self._checked_at = time.monotonic()
+        self._model = self._built(None)
+
+    @classmethod
+    def example(cls) -> "Library":
+        """The example shop, with the encoder if it was already downloaded."""
+        return cls(EXAMPLE_SHOP, EncoderFiles.cached())
+
+    def current(self) -> LocalModel:
+        """Never waits: edits are looked for in the background, and served once indexed."""
+        if time.monotonic() - self._checked_at > CHECK_EVERY_SECONDS:
+            self._checked_at = time.monotonic()
+            threading.Thread(target=self.refresh, name="library", daemon=True).start()
+        return self._model
+
+    def refresh(self) -> None:
+        if not self._refreshing.acquire(blocking=False):
+            return
+        try:
+            self._model = self._built(self._model)
+        except Exception:
+            log.exception("the shop's files could not be indexed")
+        finally:
+            self._checked_at = time.monotonic()
+            self._refreshing.release()
+
+    def _built(self, previous: LocalModel | None) -> LocalModel:
+        if self._vectors.encoder is None and self._encoder_files and self._encoder_files.ready:
+            self._vectors, previous = (
+                Vectors(Encoder(self._encoder_files), self._vectors_path),
+                None,
+            )
+        shop = self._folder.read()
+        if previous and previous.shop == shop:
+            return previous
+        model = LocalModel(shop, self._vectors)
+        self._vectors.save()
+        log.info("indexed", extra={"passages": len(shop.passages), "encoder": model.has_encoder})
+        return model

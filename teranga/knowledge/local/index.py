@@ -1,0 +1,123 @@
+"""A shop's entries, indexed by n-grams, by meaning and by terms."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from teranga.knowledge.local import grams
+from teranga.knowledge.local.entries import Entry
+from teranga.knowledge.local.grams import Floats
+from teranga.knowledge.local.lexicon import standardise, terms
+from teranga.knowledge.local.spelling import Speller
+from teranga.knowledge.local.trained import Trained
+from teranga.knowledge.local.vectors import Vectors
+
+_WIDTH = 1 << 18
+
+
+@dataclass(frozen=True)
+class Query:
+    """A message, as the models read it."""
+
+    text: str
+    terms: tuple[str, ...]
+    vector: Floats
+    intents: Floats
+    routes: Floats
+
+
+@dataclass(frozen=True)
+class Terms:
+    names: list[frozenset[str]]
+    title: frozenset[str]
+    context: frozenset[str]
+    all: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """For each entry, how like the query its best key is, and its best key or part."""
+
+    key_grams: Floats
+    any_grams: Floats
+    key_meaning: Floats
+    any_meaning: Floats
+    intent: Floats
+
+
+class Index:
+    def __init__(self, entries: list[Entry], trained: Trained, vectors: Vectors) -> None:
+        self.entries = entries
+        self.trained = trained
+        self._vectors = vectors
+        pieces = [(*entry.keys, *entry.parts) for entry in entries]
+        texts = [standardise(text) for group in pieces for text in group]
+        self._starts = np.cumsum([0, *map(len, pieces)])[:-1]
+        self._is_key = np.array(
+            [
+                n < len(e.keys)
+                for e, group in zip(entries, pieces, strict=True)
+                for n in range(len(group))
+            ]
+        )
+        counted = grams.counts(texts, _WIDTH)
+        self._rarity = grams.rarity(counted)
+        self._grams = grams.weighted(counted, self._rarity).T.tocsr()
+        self._meanings = vectors.of(texts)
+        self._intents = np.sqrt(trained.intents(trained.rows(texts), self._meanings))
+
+        self.terms = [_terms_of(entry) for entry in entries]
+        self.holders: dict[str, list[int]] = defaultdict(list)
+        self.named: dict[str, set[int]] = defaultdict(set)
+        for position, found in enumerate(self.terms):
+            for term in found.all:
+                self.holders[term].append(position)
+            for term in found.title if entries[position].kind == "row" else ():
+                self.named[term].add(position)
+        encoder = vectors.encoder
+        self._speller = Speller(
+            [*texts, *(f"{entry.text} {entry.context}" for entry in entries)],
+            encoder.knows if encoder else lambda _: False,
+        )
+
+    def spelled(self, message: str) -> str:
+        return self._speller.repair(standardise(message))
+
+    def read(self, message: str) -> Query:
+        text = self.spelled(message)
+        vector, row = self._vectors.of_message(text), self.trained.rows([text])
+        intents, routes = (
+            head(row, vector[None])[0] for head in (self.trained.intents, self.trained.routes)
+        )
+        return Query(text, tuple(dict.fromkeys(terms(text))), vector, intents, routes)
+
+    def likeness(self, query: Query) -> Likeness:
+        row = grams.weighted(grams.counts([query.text], _WIDTH), self._rarity)
+        by_grams, by_meaning = (row @ self._grams).toarray()[0], self._meanings @ query.vector
+        each_text = (
+            by_grams * self._is_key,
+            by_grams,
+            by_meaning * self._is_key,
+            by_meaning,
+            self._intents @ np.sqrt(query.intents),
+        )
+        return Likeness(*(np.maximum.reduceat(scores, self._starts) for scores in each_text))
+
+    def weight(self, term: str) -> float:
+        """From 0 to 1: how much of a message's subject a term carries."""
+        return 1 - self.trained.commonness.get(term, 0)
+
+    def rarity(self, term: str) -> float:
+        """1 for a term that a single entry holds, less for one that many share."""
+        return 1 / (1 + math.log(max(len(self.holders.get(term, ())), 1)))
+
+
+def _terms_of(entry: Entry) -> Terms:
+    def found(text: str) -> frozenset[str]:
+        return frozenset(terms(standardise(text)))
+
+    names = [found(name) for name in entry.names]
+    title, context = found(entry.title).union(*names), found(entry.context)
+    return Terms(names, title, context, title | context | found(entry.text))

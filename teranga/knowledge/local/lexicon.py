@@ -1,0 +1,129 @@
+"""Words as customers type them, reduced to terms that can be compared."""
+
+import re
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from snowballstemmer.french_stemmer import FrenchStemmer
+
+from teranga.domain.text import fold, tokens
+from teranga.domain.wording import Language
+
+_WORD = re.compile(r"[^\W_]+")
+_THOUSANDS = re.compile(r"(?<=\d)[ .\u00a0\u202f](?=\d{3}\b)")
+_ELISION = re.compile(r"\b(?:[cdjlmnst]|qu)'")
+_SOUNDS = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        ("ph", "f"), ("[cs]h", "S"), ("kh", "x"), ("h", ""), ("c(?=[eiy])", "s"), ("qu?|ck?", "k"),
+        ("dj|g(?=[eiy])", "j"), ("gu(?=[eiy])", "g"), ("e?au", "o"), ("oi", "wa"), ("ou|w", "u"),
+        ("y", "i"), ("[ae]i|e[rzt]$", "e"), ("[ae][nm](?![aeioumn])", "an"), ("tion", "sion"),
+        ("z", "s"), (r"(.)\1+", r"\1"), ("(?<=...)[estxd]+$", ""),
+    )
+]  # fmt: skip
+
+
+def _lines(name: str) -> list[str]:
+    text = files("teranga.knowledge").joinpath(f"lexicon/{name}.txt").read_text("utf-8")
+    return [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    pairs = (line.split(":", 1) for line in _lines("spellings"))
+    return {
+        fold(variant.strip()): standard
+        for standard, variants in pairs
+        for variant in variants.split(",")
+    }
+
+
+@cache
+def _function_words(language: str) -> frozenset[str]:
+    return frozenset(tokens(" ".join(_lines(f"function_words_{language}"))))
+
+
+@cache
+def _all_function_words() -> frozenset[str]:
+    return _function_words("fr") | _function_words("en") | _function_words("wo")
+
+
+@cache
+def dictionary() -> dict[str, str]:
+    """Each folded word of the synonym groups, with its proper spelling."""
+    return {fold(word): word for group in _groups() for word in group}
+
+
+@cache
+def _groups() -> list[list[str]]:
+    return [[word.strip() for word in line.split(",")] for line in _lines("synonyms")]
+
+
+@cache
+def _group_heads() -> dict[str, str]:
+    exact = {fold(word): fold(group[0]) for group in _groups() for word in group}
+    return {_stem(word): head for word, head in reversed(exact.items())} | exact
+
+
+def _stem(word: str) -> str:
+    # A stemmer holds state, so threads cannot share one. The mark keeps stems apart from words.
+    return f"{FrenchStemmer().stemWord(word)}-"
+
+
+def standardise(text: str) -> str:
+    """Spell out abbreviations, and put common Wolof and Nouchi words into French."""
+    english = language_of(text) == "en"
+
+    def spelled_out(match: re.Match[str]) -> str:
+        word, after = fold(match[0]), text[match.end() : match.end() + 1]
+        keep = after in {"'", "\u2019"} or (english and word in _function_words("en"))
+        return match[0] if keep else _spellings().get(word, match[0])
+
+    return " ".join(_WORD.sub(spelled_out, text).split())
+
+
+def content_words(text: str) -> list[str]:
+    """The folded words that say what a text is about."""
+    words = tokens(_ELISION.sub("", _THOUSANDS.sub("", fold(text))))
+    # Only its accent tells "thé" from "the", or "maïs" from "mais".
+    accented = {
+        fold(word)
+        for word in _WORD.findall(text.lower())
+        if not word.isascii() and dictionary().get(fold(word)) == word
+    }
+    return [word for word in words if word in accented or word not in _all_function_words()]
+
+
+@lru_cache(maxsize=20_000)
+def term(word: str) -> str:
+    """One name for a folded word, its inflections and its synonyms."""
+    if word.isdecimal():
+        return word
+    heads, stem = _group_heads(), _stem(word)
+    return heads.get(word) or heads.get(word.removesuffix("s")) or heads.get(stem, stem)
+
+
+def terms(text: str) -> list[str]:
+    return [term(word) for word in content_words(text)]
+
+
+@lru_cache(maxsize=20_000)
+def sound(word: str) -> str:
+    """Roughly how a French reader says a folded word: "kaolak" and "kaolack" are alike."""
+    for pattern, replacement in _SOUNDS:
+        word = pattern.sub(replacement, word)
+    return word
+
+
+def language_of(text: str) -> Language | None:
+    """None when the text is too short to tell."""
+    english, french = _function_words("en"), _function_words("fr")
+    words = [word for word in tokens(text) if len(word) > 1]
+    for_english = sum(word in english and word not in french for word in words)
+    for_french = sum(
+        word not in english and (word in _all_function_words() or word in _spellings())
+        for word in words
+    )
+    if for_english == for_french:
+        return None
+    return "en" if for_english > for_french else "fr"

@@ -1,0 +1,52 @@
+"""Repairs a misspelt word against the words of the shop's files."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from rapidfuzz import fuzz, process
+
+from teranga.domain.text import fold
+from teranga.knowledge.local.lexicon import content_words, dictionary, sound, term
+
+_LETTERS = re.compile(r"[^\W\d_]{3,}")
+_CLOSE_ENOUGH = 83
+
+
+@cache
+def _dictionary_sounds() -> dict[str, str]:
+    return {sound(word): proper for word, proper in dictionary().items()}
+
+
+class Speller:
+    """`is_common` spares real words that the shop happens not to use."""
+
+    def __init__(self, texts: Iterable[str], is_common: Callable[[str], bool]) -> None:
+        self._is_common = is_common
+        words = {fold(word): word for text in texts for word in _LETTERS.findall(text)}
+        words = {word: proper for word, proper in words.items() if content_words(proper)}
+        self._terms = {term(word) for word in words}
+        self._by_sound = {sound(word): proper for word, proper in words.items()}
+        self._sounds = list(self._by_sound)
+
+    def repair(self, text: str) -> str:
+        return _LETTERS.sub(lambda match: self._repaired(match[0]), text)
+
+    def _repaired(self, typed: str) -> str:
+        word = fold(typed)
+        if not content_words(typed) or term(word) in self._terms or word in dictionary():
+            return typed
+        if self._is_common(typed.lower()):
+            return typed
+        # "lhuile", "dargent": the apostrophe is the first thing to go on a phone.
+        sounds = [sound(word), sound(word[1:])] if word[0] in "ld" else [sound(word)]
+        for known in (self._by_sound, _dictionary_sounds()):
+            for said in sounds:
+                if len(said) > 2 and said in known:
+                    return known[said]
+        if len(sounds[0]) < 5:
+            return typed
+        near = process.extractOne(
+            sounds[0], self._sounds, scorer=fuzz.ratio, score_cutoff=_CLOSE_ENOUGH
+        )
+        return self._by_sound[near[0]] if near else typed

@@ -1,0 +1,52 @@
+"""The vectors of the shop's own texts, kept on disk so that only what changed is encoded."""
+
+import hashlib
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from teranga.knowledge.local.encoder import Encoder
+from teranga.knowledge.local.encoder_files import WIDTH
+from teranga.knowledge.local.grams import Floats
+from teranga.knowledge.watched import write_whole
+
+
+class Vectors:
+    """With no encoder every vector is empty, and every product of two is 0."""
+
+    def __init__(self, encoder: Encoder | None, path: Path | None = None) -> None:
+        self.encoder = encoder
+        self._path = path
+        self._known: dict[str, Floats] = {}
+        self._used: dict[str, Floats] = {}
+        if encoder and path:
+            with suppress(OSError, ValueError, BadZipFile), np.load(path) as kept:
+                self._known = dict(zip(kept["names"].tolist(), kept["vectors"], strict=True))
+
+    def of_message(self, text: str) -> Floats:
+        """Customers' texts are never kept."""
+        return self.encoder.encode(text) if self.encoder else np.zeros(0, np.float32)
+
+    def of(self, texts: Sequence[str]) -> Floats:
+        if self.encoder is None:
+            return np.zeros((len(texts), 0), np.float32)
+        found = np.zeros((len(texts), WIDTH), np.float32)
+        for position, text in enumerate(texts):
+            name = hashlib.sha256(text.encode()).hexdigest()[:20]
+            if name not in self._known:
+                self._known[name] = self.encoder.encode(text)
+            found[position] = self._used[name] = self._known[name]
+        return found
+
+    def save(self) -> None:
+        """Keep the vectors that were asked for since the last save, and forget the others."""
+        self._known, self._used = self._used, {}
+        if self._path and self._known:
+            file = io.BytesIO()
+            np.savez(file, names=list(self._known), vectors=list(self._known.values()))
+            with suppress(OSError):
+                write_whole(self._path, file.getvalue())

@@ -1,0 +1,1 @@
+"""Fits the weights that ship with the local model. Not part of the installed package."""
