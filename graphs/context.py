@@ -1,0 +1,27 @@
+"""What a run is told from outside the conversation's text."""
+
+import time
+from dataclasses import dataclass, field
+
+from langgraph.runtime import Runtime
+
+
+@dataclass
+class Usage:
+    """What the hosted model cost this turn. The model adds to it."""
+
+    calls: int = 0
+    errors: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass
+class Context:
+    started_at: float = field(default_factory=time.monotonic)
+    usage: Usage = field(default_factory=Usage)
+
+
+def context_of(runtime: Runtime[Context] | None) -> Context:
+    """A node that is called alone has no runtime, and a plain `invoke` has no context."""
+    return runtime.context if runtime and runtime.context else Context()

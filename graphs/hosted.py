@@ -1,0 +1,121 @@
+"""A hosted model, through LangChain. Whatever it returns is checked against a schema."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeVar
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
+from langchain_core.runnables import Runnable
+from langchain_core.utils.function_calling import convert_to_openai_function
+from pydantic import BaseModel, ValidationError
+
+from graphs import prompts
+from graphs.model import Document, Draft, Question, as_match
+from teranga.domain.limits import storable
+from teranga.domain.messages import Route
+from teranga.domain.profile import Profile
+
+Method = Literal["json_schema", "function_calling"]
+MAX_PASSAGES = 8
+MAX_ANSWER_LENGTH = 2000
+_REMEMBERED_LENGTH = 600
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class NonsenseError(Exception):
+    """The model replied, but not in the shape that was asked for."""
+
+
+class Routing(BaseModel):
+    """The route of the customer's last message."""
+
+    route: Route
+
+
+class Reply(BaseModel):
+    """The reply to the customer, empty if the passages do not answer, and the passages used."""
+
+    answer: str
+    sources: list[str]
+
+
+def chat_model(name: str, timeout: float) -> BaseChatModel:
+    """`name` is `provider:model`. Retries are left to `Fallback`, which bounds a whole turn."""
+    from langchain.chat_models import init_chat_model
+
+    options: dict[str, Any] = {"timeout": timeout, "max_retries": 0}
+    if name.startswith("openai:"):
+        options["use_responses_api"] = False  # compatible servers speak Chat Completions only
+    model: BaseChatModel = init_chat_model(name, **options)
+    return model
+
+
+class Hosted:
+    def __init__(
+        self, chat: BaseChatModel, profile: Callable[[], Profile], method: Method = "json_schema"
+    ) -> None:
+        self._profile = profile
+        self._classifier = _asking_for(Routing, chat, method)
+        self._answerer = _asking_for(Reply, chat, method)
+
+    def classify(self, question: Question) -> Route:
+        prompt = [SystemMessage(prompts.CLASSIFY), *_conversation(question)]
+        return _parsed(Routing, _call(self._classifier, prompt, question)).route
+
+    def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
+        matches = {f"p{n}": as_match(d) for n, d in enumerate(documents[:MAX_PASSAGES], start=1)}
+        passages = [{"id": id_, "title": m.title, "text": m.text} for id_, m in matches.items()]
+        files = {"shop": self._profile().name, "passages": passages}
+        prompt = [
+            SystemMessage(
+                prompts.ANSWER.format(language=prompts.LANGUAGE_NAMES[question.language])
+            ),
+            HumanMessage(json.dumps(files, ensure_ascii=False)),
+            *_conversation(question),
+        ]
+        reply = _parsed(Reply, _call(self._answerer, prompt, question))
+        if len(reply.answer) > MAX_ANSWER_LENGTH:
+            raise NonsenseError
+        sources = [matches[id_].source for id_ in reply.sources if id_ in matches]
+        return Draft(storable(reply.answer).strip(), list(dict.fromkeys(filter(None, sources))))
+
+
+def _asking_for(
+    shape: type[BaseModel], chat: BaseChatModel, method: Method
+) -> Runnable[Any, AIMessage]:
+    if method == "function_calling":
+        return chat.bind_tools([shape], tool_choice="any")
+    function = convert_to_openai_function(shape, strict=True)
+    schema = {"name": function["name"], "schema": function["parameters"], "strict": True}
+    return chat.bind(response_format={"type": "json_schema", "json_schema": schema})
+
+
+def _conversation(question: Question) -> list[AnyMessage]:
+    """Rebuilt from text alone, so that no other role or field can reach the model."""
+    history: list[AnyMessage] = [
+        (HumanMessage if message.type == "human" else AIMessage)(message.text[:_REMEMBERED_LENGTH])
+        for message in question.history
+    ]
+    return [*history, HumanMessage(question.text)]
+
+
+def _call(model: Runnable[Any, AIMessage], prompt: Sequence[Any], question: Question) -> AIMessage:
+    usage = question.context.usage
+    usage.calls += 1
+    message = model.invoke(prompt)
+    if message.usage_metadata:
+        usage.input_tokens += message.usage_metadata["input_tokens"]
+        usage.output_tokens += message.usage_metadata["output_tokens"]
+    return message
+
+
+def _parsed(shape: type[Shape], message: AIMessage) -> Shape:
+    try:
+        for call in message.tool_calls:
+            if call["name"] == shape.__name__:
+                return shape.model_validate(call["args"])
+        return shape.model_validate_json(message.text)
+    except ValidationError:
+        raise NonsenseError from None

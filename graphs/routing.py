@@ -1,0 +1,41 @@
+"""The routing graph: `classer` → `repondre` | `escalader` | `hors_sujet`."""
+
+from typing import Any
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from graphs.context import Context
+from graphs.local import Local
+from graphs.model import Model
+from graphs.nodes import Nodes, after_answering, after_classifying
+from graphs.rag import build_rag_agent
+from graphs.state import RoutingState
+from teranga.knowledge.library import Library
+
+RoutingGraph = CompiledStateGraph[RoutingState, Context, Any, Any]
+
+
+def build_routing_graph(
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    interrupt_before: list[str] | None = None,
+    *,
+    library: Library | None = None,
+    model: Model | None = None,
+) -> RoutingGraph:
+    """By default it serves the example shop with the local model."""
+    library = library or Library.example()
+    model = model or Local(library)
+    nodes = Nodes(library, model, build_rag_agent(answerer=model.answer, library=library))
+    graph = StateGraph(RoutingState, context_schema=Context)
+    graph.add_node("classer", nodes.classify)
+    graph.add_node("repondre", nodes.answer)
+    graph.add_node("escalader", nodes.escalate)
+    graph.add_node("hors_sujet", nodes.decline)
+    graph.add_edge(START, "classer")
+    graph.add_conditional_edges("classer", after_classifying)
+    graph.add_conditional_edges("repondre", after_answering)
+    graph.add_edge("escalader", END)
+    graph.add_edge("hors_sujet", END)
+    return graph.compile(checkpointer, interrupt_before=interrupt_before, name="teranga")

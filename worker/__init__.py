@@ -1,0 +1,1 @@
+"""RQ slots, the turn, delivery and timers."""

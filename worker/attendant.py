@@ -1,0 +1,73 @@
+"""What a slot does when it is called to a conversation."""
+
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from redis import RedisError
+
+from teranga.domain.messages import Address
+from teranga.store.lease import Lease, Leases, StaleError
+from teranga.store.outages import OUTAGES
+from worker.delivery import Delivery
+from worker.keeper import Keeper
+from worker.turn import Turns
+
+# A customer who never pauses is answered after this long all the same.
+LONGEST_WAIT_SECONDS = 10
+RETRY_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Attendant:
+    leases: Leases
+    keeper: Keeper
+    turns: Turns
+    delivery: Delivery
+    # Work that belongs to no customer, and that one worker at a time must do.
+    chores: Mapping[Address, Callable[[Lease], None]]
+    quiet_seconds: float
+
+    def __call__(self, address: Address) -> None:
+        # If Redis fails here, the conversation stays due and the sweeper comes back to it.
+        with suppress(RedisError):
+            if lease := self.leases.take(address):
+                with self.keeper.renewing(lease):
+                    wait, crashed = self._attend_safely(lease)
+                self.leases.release(lease, wait=wait, crashed=crashed)
+
+    def _attend_safely(self, lease: Lease) -> tuple[float, bool]:
+        """Return how long to leave the conversation alone, and whether it made the code fail."""
+        try:
+            return self._attend(lease), False
+        except StaleError:
+            return 0.01, False
+        except OUTAGES as error:
+            log.warning("storage is unavailable", extra={"error": type(error).__name__})
+            return RETRY_SECONDS, False
+        except Exception:
+            log.exception("the turn crashed", extra={"tries": lease.tries})
+            return min(lease.tries, 30) * RETRY_SECONDS, True
+
+    def _attend(self, lease: Lease) -> float:
+        if chore := self.chores.get(lease.address):
+            chore(lease)
+            return 0
+        self.delivery.flush(lease)
+        if not lease.letters:
+            return 0
+        if wait := self._until_quiet(lease):
+            return wait
+        if self.turns.take(lease):
+            self.delivery.flush(lease)
+        return 0
+
+    def _until_quiet(self, lease: Lease) -> float:
+        """People type in fragments, and each reply is billed: wait for them to finish."""
+        first, last = lease.letters[0].arrived_at, lease.letters[-1].arrived_at
+        latest = first + max(LONGEST_WAIT_SECONDS, self.quiet_seconds)
+        wait = min(last + self.quiet_seconds, latest) - lease.taken_at
+        return max(0, min(wait, self.quiet_seconds))

@@ -1,0 +1,106 @@
+"""A worker process: many RQ slots, and the timers that they rely on."""
+
+import gc
+import logging
+import signal
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from graphs.routing import RoutingGraph
+from teranga.adapters.base import Adapter
+from teranga.domain.profile import Profile
+from teranga.knowledge.library import CHECK_EVERY_SECONDS, Library
+from teranga.store.database import Database
+from teranga.store.lease import Leases
+from teranga.store.mailbox import RECEIPTS, Mailboxes
+from teranga.store.outages import OUTAGES
+from teranga.store.redis_client import connect
+from worker.attendant import Attendant
+from worker.delivery import Delivery
+from worker.keeper import RENEW_EVERY_SECONDS, Keeper
+from worker.receipts import Receipts
+from worker.slot import run_slot
+from worker.sweeper import wake_due_rows
+from worker.turn import Turns
+
+# Process managers commonly kill after 15 s.
+STOP_WITHIN_SECONDS = 11
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Worker:
+    redis_url: str
+    database: Database
+    library: Library
+    graph: RoutingGraph
+    adapters: Mapping[str, Adapter]
+    quiet_seconds: float
+    messages_per_minute: int
+
+    def run(self, slots: int) -> None:
+        """Work until SIGINT or SIGTERM, then finish or hand back each running turn."""
+        stopping = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stopping.set())
+        mailboxes = Mailboxes(connect(self.redis_url))
+        attendant = self._attendant(mailboxes)
+        timers: dict[str, tuple[float, Callable[[], None]]] = {
+            "leases": (RENEW_EVERY_SECONDS, attendant.keeper.renew_all),
+            "mailboxes": (0.1, mailboxes.sweep),
+            "rows": (0.5, partial(wake_due_rows, self.database, mailboxes)),
+            "files": (CHECK_EVERY_SECONDS, self.library.refresh),
+        }
+        gc.freeze()  # what was loaded so far lives for ever, and need not be scanned again
+        for name, (seconds, action) in timers.items():
+            _start(name, partial(_every, seconds, action))
+        work = partial(run_slot, self.redis_url, attendant, stopping)
+        threads = [_start(f"slot-{number}", work) for number in range(slots)]
+        log.info("worker started", extra={"slots": slots})
+
+        stopping.wait()
+        deadline = time.monotonic() + STOP_WITHIN_SECONDS
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        attendant.keeper.hand_back_all()
+        log.info("worker stopped")
+
+    def _profile(self) -> Profile:
+        return self.library.current().shop.profile
+
+    def _attendant(self, mailboxes: Mailboxes) -> Attendant:
+        leases = Leases(mailboxes)
+        return Attendant(
+            leases,
+            Keeper(leases),
+            Turns(self.database, mailboxes, self.graph, self._profile, self.messages_per_minute),
+            Delivery(self.database, mailboxes, self.adapters, self._profile),
+            {RECEIPTS: Receipts(self.database, mailboxes, self._profile)},
+            self.quiet_seconds,
+        )
+
+
+def _start(name: str, target: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=target, name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+def _every(seconds: float, action: Callable[[], None]) -> None:
+    failing = False
+    while True:
+        try:
+            action()
+            failing = False
+        except Exception as error:
+            if not failing:  # once an outage, not ten times a second
+                details = {"timer": threading.current_thread().name, "error": type(error).__name__}
+                log.warning(
+                    "a timer failed", extra=details, exc_info=not isinstance(error, OUTAGES)
+                )
+            failing = True
+        time.sleep(seconds)

@@ -1,0 +1,38 @@
+"""What a turn reads before it begins: one consistent view of a conversation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from graphs.state import WINDOW
+from teranga.domain.messages import Address, Conversation, Message
+from teranga.domain.tickets import Ticket
+from teranga.store import conversations, tickets, transcript
+
+
+@dataclass(frozen=True)
+class Situation:
+    address: Address
+    conversation: Conversation | None = None
+    ticket: Ticket | None = None
+    recent: list[Message] = field(default_factory=list)
+    # Those of the waiting ids that an earlier turn has already recorded.
+    recorded: set[str] = field(default_factory=set)
+
+    @property
+    def settled_seq(self) -> int:
+        return self.conversation.settled_seq if self.conversation else 0
+
+
+def read_situation(connection: Connection, address: Address, waiting: Sequence[str]) -> Situation:
+    conversation = conversations.find(connection, address)
+    if conversation is None:
+        return Situation(address)
+    return Situation(
+        address,
+        conversation,
+        tickets.unfinished(connection, conversation.id),
+        transcript.latest(connection, conversation.id, WINDOW),
+        transcript.recorded_ids(connection, conversation.id, waiting),
+    )

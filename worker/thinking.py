@@ -1,0 +1,85 @@
+"""Runs the routing graph on a customer's thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
+
+from graphs import marks
+from graphs.context import Context
+from graphs.routing import RoutingGraph
+from teranga.domain.messages import Inbound, Message, Outcome, Route
+from teranga.domain.tickets import Reason
+from teranga.domain.wording import Language
+from teranga.store.threads import NO_CHECKPOINT
+from worker.situation import Situation
+
+_REMEMBERED_LENGTH = 1000
+_NEVER_ARRIVED = {"cancelled", "failed"}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a turn is about to commit. With no `reply` the bot says nothing."""
+
+    reply: str | None = None
+    route: Route | None = None
+    outcome: Outcome | None = None
+    # Set when the conversation goes to a person.
+    reason: Reason | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    language: Language | None = None
+    checkpoint_id: str | None = None
+
+
+def think(graph: RoutingGraph, situation: Situation, messages: Sequence[Inbound]) -> Decision:
+    conversation = situation.conversation
+    committed = conversation.checkpoint_id if conversation else None
+    config: RunnableConfig = {
+        "configurable": {
+            "thread_id": situation.address.key,
+            "checkpoint_id": committed or NO_CHECKPOINT,
+        },
+        "recursion_limit": 25,
+    }
+    # The transcript is the record, so the thread is first made to say what it says.
+    thread = [RemoveMessage(REMOVE_ALL_MESSAGES), *_remembered(situation), _joined(messages)]
+    context = Context()
+    *_, last = graph.stream(
+        {"messages": thread, "language": conversation.language if conversation else None},
+        config,
+        context=context,
+        stream_mode="checkpoints",
+        durability="exit",
+    )
+    state = last["values"]
+    return Decision(
+        reply=str(state["messages"][-1].text),
+        route=state["categorie"],
+        outcome=state["outcome"],
+        reason=state["reason"],
+        details={"sources": state["sources"], "logs": state["logs"]},
+        language=state["language"],
+        checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
+    )
+
+
+def _remembered(situation: Situation) -> list[AnyMessage]:
+    def remembered(message: Message) -> AnyMessage:
+        kind = HumanMessage if message.author == "customer" else AIMessage
+        text = (message.text or f"[{message.kind}]")[:_REMEMBERED_LENGTH]
+        settled = message.seq <= situation.settled_seq
+        return kind(text, id=str(message.seq), additional_kwargs={marks.SETTLED: settled})
+
+    return [remembered(past) for past in situation.recent if past.status not in _NEVER_ARRIVED]
+
+
+def _joined(messages: Sequence[Inbound]) -> HumanMessage:
+    text = "\n".join(message.text for message in messages if message.text)
+    attached = [message.kind for message in messages if message.kind != "text"]
+    return HumanMessage(
+        text[: 4 * _REMEMBERED_LENGTH], additional_kwargs={marks.ATTACHED: attached}
+    )
