@@ -1,0 +1,69 @@
+"""Wires the settings to the models and the graph. The web process never imports this."""
+
+import logging
+import os
+import threading
+from typing import Any
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+
+from cli.parts import Parts
+from config.settings import SettingError, Settings
+from graphs import build_routing_graph
+from graphs.fallback import Fallback
+from graphs.hosted import Hosted, chat_model
+from graphs.local import Local
+from graphs.model import Model
+from graphs.routing import RoutingGraph
+from teranga.knowledge.library import Library
+from teranga.knowledge.local.encoder import set_up
+from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, EncoderFiles
+
+log = logging.getLogger(__name__)
+
+
+def encoder_files(settings: Settings) -> EncoderFiles | None:
+    if isinstance(settings.encoder, str):
+        return EncoderFiles.cached() if settings.encoder == "auto" else None
+    files = EncoderFiles(settings.encoder)
+    if not files.downloaded:
+        raise SettingError(f"TERANGA_ENCODER names a folder with no {WEIGHTS} or {VOCABULARY}")
+    return files
+
+
+def open_library(parts: Parts) -> Library:
+    """Does not wait for a download: the library takes up the encoder once it is there."""
+    files = encoder_files(parts.settings)
+    if files and not files.ready:
+        log.warning("the encoder is not here yet: running on n-grams while it is fetched")
+        threading.Thread(target=set_up, args=(files,), daemon=True).start()
+    return Library(parts.shop_dir, files, parts.cache_dir)
+
+
+def build_graph(
+    parts: Parts, library: Library, checkpointer: BaseCheckpointSaver[Any] | None = None
+) -> RoutingGraph:
+    return build_routing_graph(checkpointer, library=library, model=_model(parts.settings, library))
+
+
+def _model(settings: Settings, library: Library) -> Model:
+    name = settings.model_name
+    if name == "local":
+        return Local(library)
+    openai = name.startswith("openai:")
+    if openai:
+        os.environ.setdefault("OPENAI_API_KEY", "none")  # a server of one's own may need no key
+    try:
+        chat = chat_model(name, settings.model_timeout)
+    except ImportError:
+        provider = name.partition(":")[0].replace("_", "-")
+        raise SettingError(
+            f"TERANGA_MODEL needs a package: pip install langchain-{provider}"
+        ) from None
+    except ValueError:
+        raise SettingError(
+            "TERANGA_MODEL names an unknown provider, or its key is not set"
+        ) from None
+    method = settings.structured_output or ("json_schema" if openai else "function_calling")
+    hosted = Hosted(chat, lambda: library.current().shop.profile, method)
+    return Fallback(hosted, Local(library), settings.model_timeout)

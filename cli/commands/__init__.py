@@ -1,0 +1,1 @@
+"""One file for each family of commands. Heavy imports wait until a command runs."""

@@ -1,0 +1,109 @@
+"""The commands that run the service."""
+
+import os
+import signal
+import socket
+import threading
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from cli.parts import Parts
+
+
+def up() -> None:
+    """Run everything: Redis (embedded unless REDIS_URL is set), the web process and a worker."""
+    from cli.stack import running
+    from cli.web.server import address_of, listen
+
+    parts = _ready_parts()
+    listen(parts.settings).close()  # a port that is taken is best said before anything starts
+    _ = parts.database, parts.api_token
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    with running(parts, ["web", "worker"], {}) as stack:
+        stack.watch(until=lambda: stopping.is_set() or _is_listening(parts))
+        token = "TERANGA_API_TOKEN" if parts.settings.api_token else parts.data_dir / "api_token"
+        typer.echo(f"Teranga is at {address_of(parts.settings)}")
+        typer.echo(f"The API token is in {token}")
+        stack.watch(until=stopping.is_set)
+
+
+def web() -> None:
+    """Run the web process: webhooks and the API. Start as many as you like."""
+    from cli.web.server import serve
+
+    parts = _ready_parts()
+    _require_redis(parts)
+    serve(parts)
+
+
+def worker(
+    slots: Annotated[
+        int | None, typer.Option(min=1, max=512, help="Conversations at once; else TERANGA_SLOTS.")
+    ] = None,
+) -> None:
+    """Run a worker process. Start as many as you like, at most one for each core."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))  # nothing is under way yet
+    # Slots already fill the cores. More threads inside NumPy would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    parts = _ready_parts()
+    _require_redis(parts)
+
+    from cli.assistant import build_graph, open_library
+    from teranga.store.threads import open_checkpointer
+    from worker.process import Worker
+
+    settings, library = parts.settings, open_library(parts)
+    Worker(
+        parts.redis_url,
+        parts.database,
+        library,
+        build_graph(parts, library, open_checkpointer(parts.database)),
+        parts.adapters,
+        settings.burst_seconds,
+        settings.customer_messages_per_minute,
+    ).run(slots or settings.slots)
+    os._exit(0)  # a turn that was handed back may still be waiting on a model
+
+
+def migrate() -> None:
+    """Bring the database up to date. Every process also does so as it starts."""
+    from cli.parts import Parts
+    from teranga.store.migrations import revision_of
+
+    typer.echo(f"The database is at version {revision_of(Parts().database)}.")
+
+
+def _ready_parts() -> "Parts":
+    from cli.logs import set_up_logs
+    from cli.parts import Parts
+
+    parts = Parts()
+    set_up_logs(parts.settings.log_level)
+    _ = parts.redis  # checks the address
+    return parts
+
+
+def _require_redis(parts: "Parts") -> None:
+    """An outside Redis may come up later. The embedded one exists only beside `teranga up`."""
+    from cli.stack import redis_answers
+    from config.settings import SettingError
+
+    deadline = time.monotonic() + 5
+    while not parts.settings.redis_url and not redis_answers(parts):
+        if time.monotonic() > deadline:
+            raise SettingError("REDIS_URL is missing, and `teranga up` is not running here")
+        time.sleep(0.1)
+
+
+def _is_listening(parts: "Parts") -> bool:
+    try:
+        socket.create_connection((parts.settings.host, parts.settings.port), timeout=1).close()
+    except OSError:
+        return False
+    return True

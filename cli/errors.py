@@ -1,0 +1,31 @@
+"""The failures that get one line and an exit code, in place of a traceback."""
+
+FAILED, WRONG_SETTING, UNAVAILABLE = 1, 2, 3
+
+
+class CommandError(Exception):
+    """The message says what is wrong and how to mend it."""
+
+
+def explain(error: Exception) -> tuple[str, int] | None:
+    from redis import RedisError
+
+    from config.settings import SettingError
+    from teranga.domain.limits import BadInputError
+    from teranga.review.refusals import ConflictError, NotFoundError
+    from teranga.store.migrations import NewerDatabaseError
+    from teranga.store.outages import OUTAGES
+
+    if isinstance(error, SettingError):
+        return str(error), WRONG_SETTING
+    if isinstance(
+        error, CommandError | BadInputError | ConflictError | NotFoundError | NewerDatabaseError
+    ):
+        return str(error), FAILED
+    if isinstance(error, RedisError):
+        return "Redis does not answer: start `teranga up`, or check REDIS_URL", UNAVAILABLE
+    if isinstance(error, OUTAGES):
+        return "the database is locked, full or out of reach", UNAVAILABLE
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}", FAILED
+    return None

@@ -1,0 +1,44 @@
+"""The `teranga` command."""
+
+import os
+import sys
+
+import typer
+from dotenv import load_dotenv
+
+from cli.commands import chat, init, review, run, shop
+from cli.errors import explain
+
+app = typer.Typer(
+    name="teranga",
+    help="A support assistant for small shops.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    init.init,
+    run.up,
+    run.web,
+    run.worker,
+    run.migrate,
+    chat.chat,
+    chat.demo,
+    shop.graph,
+):
+    app.command()(command)
+app.add_typer(review.app, name="review")
+
+
+def main() -> None:
+    os.umask(0o077)  # whatever Teranga writes may hold a secret or a customer's words
+    # Into the environment, because model providers' clients look for their keys there.
+    load_dotenv(".env", encoding="utf-8-sig", interpolate=False)
+    try:
+        app(prog_name="teranga")
+    except Exception as error:
+        if (explained := explain(error)) is None:
+            raise
+        line, code = explained
+        typer.echo(f"teranga: {line}", err=True)
+        sys.exit(code)

@@ -1,0 +1,91 @@
+"""Wires the settings to the parts that every command shares. Each is built when first used."""
+
+import secrets
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock
+from redis import Redis
+
+from cli.embedded_redis import embedded_url
+from config.settings import SettingError, Settings, load_settings
+from teranga.adapters.base import Adapter
+from teranga.knowledge.profile_file import EXAMPLE_SHOP, ProfileFile
+from teranga.knowledge.watched import write_whole
+from teranga.review.queue import ReviewQueue
+from teranga.store.database import Database
+from teranga.store.mailbox import Mailboxes
+from teranga.store.migrations import migrate
+from teranga.store.redis_client import connect
+
+
+class Parts:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or load_settings()
+        self.shop_dir = self.settings.shop_dir or EXAMPLE_SHOP
+
+    @cached_property
+    def data_dir(self) -> Path:
+        folder = self.settings.data_dir.resolve()
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SettingError(f"TERANGA_DATA_DIR cannot be used: {error.strerror}") from None
+        return folder
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.data_dir / "cache"
+
+    @cached_property
+    def redis_url(self) -> str:
+        return self.settings.redis_url or embedded_url(self.data_dir)
+
+    @cached_property
+    def redis(self) -> Redis:
+        try:
+            return connect(self.redis_url)
+        except ValueError:
+            raise SettingError("REDIS_URL is not a valid address") from None
+
+    @cached_property
+    def mailboxes(self) -> Mailboxes:
+        return Mailboxes(self.redis)
+
+    @cached_property
+    def database(self) -> Database:
+        url = self.settings.database_url
+        path = Path(url.removeprefix("sqlite:///")) if url else self.data_dir / "teranga.db"
+        if not path.parent.is_dir():
+            raise SettingError("DATABASE_URL names a folder that does not exist")
+        database = Database(path)
+        migrate(database)
+        return database
+
+    @cached_property
+    def profile_file(self) -> ProfileFile:
+        return ProfileFile(self.shop_dir, self.cache_dir)
+
+    @cached_property
+    def queue(self) -> ReviewQueue:
+        return ReviewQueue(self.database, self.mailboxes, self.profile_file.current)
+
+    @cached_property
+    def adapters(self) -> dict[str, Adapter]:
+        from teranga.adapters.whatsapp import WhatsApp
+
+        adapters = (
+            [WhatsApp(**self.settings.whatsapp.model_dump())] if self.settings.whatsapp else []
+        )
+        return {adapter.name: adapter for adapter in adapters}
+
+    @cached_property
+    def api_token(self) -> str:
+        return self.settings.api_token or self._generated("api_token")
+
+    def _generated(self, name: str) -> str:
+        path = self.data_dir / name
+        with FileLock(self.data_dir / "secrets.lock"):
+            if not path.exists():
+                write_whole(path, secrets.token_urlsafe(32).encode())
+        return path.read_text().strip()

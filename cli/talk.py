@@ -1,0 +1,103 @@
+"""A customer at the terminal, whose messages go through the real queue."""
+
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from cli.errors import CommandError
+from cli.parts import Parts
+from cli.stack import Stack, running
+from cli.terminal import indented, show
+from config.settings import Settings
+from producers import Producer
+from teranga.domain.limits import BadInputError
+from teranga.domain.messages import Address
+from teranga.review.views import ConversationView, MessageView, view_conversation
+
+_PATIENCE_SECONDS = 120
+_NODES = {
+    "answered": "repondre",
+    "clarified": "repondre",
+    "escalated": "escalader",
+    "declined": "hors_sujet",
+}
+
+
+@contextmanager
+def scratch_stack(
+    settings: Settings, commands: list[str], overrides: Mapping[str, str]
+) -> Iterator[tuple[Parts, Stack]]:
+    """A Redis, a database and the given processes of their own, all gone afterwards."""
+    with tempfile.TemporaryDirectory(prefix="teranga-") as folder:
+        own = {"data_dir": Path(folder), "redis_url": None, "database_url": None}
+        parts = Parts(settings.model_copy(update=own))
+        environment = {
+            "TERANGA_DATA_DIR": folder,
+            "DATABASE_URL": "",
+            "TERANGA_BURST_SECONDS": "0",
+            "TERANGA_LOG_LEVEL": "WARNING",
+        }
+        with running(parts, commands, {**environment, **overrides}) as stack:
+            yield parts, stack
+
+
+@dataclass
+class Customer:
+    parts: Parts
+    stack: Stack
+    name: str = ""
+    _shown: int = 0
+
+    def __post_init__(self) -> None:
+        self.name = self.name or f"terminal-{uuid.uuid4().hex[:8]}"
+
+    def say(self, text: str) -> ConversationView:
+        """Send a message, wait for its turn, and print what came back."""
+        Producer(self.parts.mailboxes).enqueue("api", self.name, text)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        address = Address("api", self.name)
+        self.stack.watch(
+            until=lambda: not self.parts.mailboxes.pending(address) or time.monotonic() > deadline
+        )
+        conversation = self.read()
+        if conversation.pending:
+            raise CommandError("no worker answered: is one running?")
+        if conversation.ticket and conversation.messages[-1].author == "customer":
+            show(indented("", f"added to ticket #{conversation.ticket.id}"), "bright_black")
+        return conversation
+
+    def read(self) -> ConversationView:
+        """Print the replies that have not been printed yet."""
+        address = Address("api", self.name)
+        conversation = view_conversation(
+            self.parts.database, self.parts.mailboxes, address, 100_000
+        )
+        for message in conversation.messages[self._shown :]:
+            if message.author != "customer":
+                show(indented(message.agent or "teranga", message.text or ""), "green")
+                show(indented("", _route(message, conversation)), "bright_black")
+        self._shown = len(conversation.messages)
+        return conversation
+
+    def chat(self) -> None:
+        with suppress(EOFError, KeyboardInterrupt):
+            while True:
+                if text := input(indented("you", "") if sys.stdin.isatty() else "").strip():
+                    try:
+                        self.say(text)
+                    except BadInputError as error:
+                        show(indented("", str(error)), "red")
+
+
+def _route(message: MessageView, conversation: ConversationView) -> str:
+    if message.outcome is None:
+        return f"an agent's reply, {message.status}"
+    steps = f"route {message.route}: classer → {_NODES[message.outcome]}, {message.outcome}"
+    if message.outcome == "escalated" and conversation.ticket:
+        return f"{steps}, ticket #{conversation.ticket.id}"
+    return f"{steps} from {', '.join(message.sources)}" if message.sources else steps

@@ -1,0 +1,41 @@
+"""Turns the errors that routes raise into HTTP responses."""
+
+from collections.abc import Awaitable, Callable
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect
+
+from teranga.domain.limits import BadInputError
+from teranga.review.refusals import ConflictError, NotFoundError
+from teranga.store.outages import OUTAGES
+
+
+def explain_errors(app: FastAPI) -> None:
+    statuses = {BadInputError: 422, NotFoundError: 404, ConflictError: 409, ClientDisconnect: 400}
+    for kind, status in statuses.items():
+        app.add_exception_handler(kind, _saying_why(status))
+    for outage in OUTAGES:
+        app.add_exception_handler(outage, _unavailable)
+    app.add_exception_handler(RequestValidationError, _invalid)
+
+
+def _saying_why(status: int) -> Callable[[Request, Exception], Awaitable[Response]]:
+    async def respond(_request: Request, error: Exception) -> Response:
+        return JSONResponse({"detail": str(error)}, status)
+
+    return respond
+
+
+async def _unavailable(_request: Request, _error: Exception) -> Response:
+    return JSONResponse({"detail": "storage is unavailable: try again"}, 503, {"Retry-After": "2"})
+
+
+async def _invalid(_request: Request, error: Exception) -> Response:
+    """FastAPI's own response echoes the input, which may not even be encodable."""
+    faults = error.errors() if isinstance(error, RequestValidationError) else []
+    detail = "; ".join(
+        f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}" for fault in faults
+    )
+    return JSONResponse({"detail": detail}, 422)

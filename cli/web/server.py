@@ -1,0 +1,37 @@
+"""Listens, and serves the web app."""
+
+import socket
+from errno import EACCES, EADDRINUSE
+
+from cli.parts import Parts
+from config.settings import SettingError, Settings
+
+
+def address_of(settings: Settings) -> str:
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
+    return f"http://{host}:{settings.port}"
+
+
+def listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno in {EADDRINUSE, EACCES}:
+            raise SettingError(f"PORT {settings.port} is in use, or not allowed") from None
+        raise SettingError("TERANGA_HOST is not an address of this machine") from None
+
+
+def serve(parts: Parts) -> None:
+    import uvicorn
+
+    from cli.web.app import build_app
+
+    config = uvicorn.Config(
+        build_app(parts),
+        log_config=None,
+        access_log=False,  # paths hold phone numbers
+        server_header=False,
+        timeout_graceful_shutdown=3,
+    )
+    uvicorn.Server(config).run([listen(parts.settings)])

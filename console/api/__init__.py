@@ -1,0 +1,1 @@
+"""The `/v1` routes with which programs work the review queue."""
