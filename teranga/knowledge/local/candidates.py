@@ -24,6 +24,8 @@ class Candidates:
 
     groups: list[list[int]]
     features: Floats
+    # 1 where the query is a row's whole name and words of its table, and nothing else.
+    spelled_out: Floats
 
 
 def candidates(index: Index, query: Query) -> Candidates:
@@ -46,7 +48,17 @@ def candidates(index: Index, query: Query) -> Candidates:
     features = np.column_stack(
         [evidence, _leads(evidence), about_entry, np.tile(about_query, (len(groups), 1))]
     )
-    return Candidates([group[:MAX_ROWS_AN_ANSWER] for group in groups], features.astype(np.float32))
+    return Candidates(
+        [group[:MAX_ROWS_AN_ANSWER] for group in groups],
+        features.astype(np.float32),
+        np.array([_is_spelled_out(index, query, group[0]) for group in groups], np.float32),
+    )
+
+
+def _is_spelled_out(index: Index, query: Query, position: int) -> bool:
+    found, asked = index.terms[position], set(query.terms)
+    named = any(name and name <= asked for name in found.names)
+    return index.entries[position].kind == "row" and named and asked <= found.title | found.context
 
 
 def _equally_named(index: Index, query: Query, position: int, rough: Floats) -> list[int]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
+
 from teranga.domain.messages import Route
 from teranga.knowledge.local.candidates import candidates
 from teranga.knowledge.local.entries import entries_of
@@ -62,8 +64,8 @@ class LocalModel:
         if not self.index.entries:
             return ()
         found = candidates(self.index, self._read(message))
-        confidences = self.index.trained.ranker(found.features).tolist()
-        matches = map(self._match, found.groups, confidences)
+        confidences = np.maximum(self.index.trained.ranker(found.features), 0.9 * found.spelled_out)
+        matches = map(self._match, found.groups, confidences.tolist())
         return tuple(sorted(matches, key=lambda match: -match.confidence))
 
     def _match(self, group: list[int], confidence: float) -> Match:

@@ -1,0 +1,90 @@
+"""Starting, stopping and installing."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+import psutil
+import pytest
+
+from tests.rig.site import ROOT, TERANGA
+from tests.rig.waiting import until
+
+
+def test_the_demo_plays_its_conversations_and_leaves_nothing(own_site):
+    site = own_site()
+    played = site.run("demo", TERANGA_DATA_DIR="", REDIS_URL="")
+    assert played.returncode == 0, played.stderr
+    _, awa, moussa, fatou, ibou = played.stdout.split("\n\n")
+    assert (awa.count("3 000"), moussa.count("3 000")) == (2, 0)
+    assert "route dispute" in fatou
+    assert "an agent's reply, sent" in fatou
+    assert "route off_topic" in ibou
+    assert not list(site.data.iterdir())
+
+
+def test_up_runs_a_new_shop_beside_a_config_of_its_own_and_restarts_its_children(
+    own_site, customer
+):
+    unset = dict.fromkeys(("REDIS_URL", "TERANGA_API_TOKEN"), "")
+    site = own_site(**unset)
+    del site.environment["TERANGA_SHOP_DIR"]
+    (site.folder / "config").mkdir()
+    (site.folder / "config/__init__.py").write_text("raise SystemExit('the wrong config')")
+    assert site.run("init").returncode == 0
+    (site.folder / "knowledge/livraison.csv").write_text("Ville,Frais\nPodor,6 100\nMatam,7 000\n")
+    site.run("init")
+
+    up = site.spawn(TERANGA, "up")
+    until(lambda: "api_token" in up.log.read_text())
+    assert site.url in up.log.read_text()
+    site.api.headers["authorization"] = f"Bearer {(site.data / 'api_token').read_text()}"
+    assert "6 100" in site.ask(customer, "Vous livrez à Podor ?")["text"]
+    assert "7 000" in site.run("chat", input="Vous livrez à Matam ?\n").stdout
+
+    first_children = psutil.Process(up.pid).children()
+    for child in first_children:
+        child.kill()
+    psutil.wait_procs(first_children)
+    until(site.healthy)
+    assert "6 100" in site.ask(customer, "Et c'est à quel prix ?")["text"]
+
+    children = psutil.Process(up.pid).children()
+    up.terminate()
+    assert (up.wait(), len(children)) == (0, 3)
+    assert not any(child.is_running() for child in children)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "named"),
+    [
+        ("PORT", "eighty", "PORT"),
+        ("REDIS_URL", "localhost:6379", "REDIS_URL"),
+        ("DATABASE_URL", "mysql://user:hunter2@db/shop", "DATABASE_URL"),
+        ("TERANGA_SHOP_DIR", "nowhere", "TERANGA_SHOP_DIR"),
+        ("TERANGA_BURST_SECONDS", "-1", "TERANGA_BURST_SECONDS"),
+        ("TERANGA_WHATSAPP__APP_SECRET", "", "TERANGA_WHATSAPP__APP_SECRET"),
+        ("TERANGA_MODEL", "openai:gpt-4o", "OPENAI_API_KEY"),
+        ("TERANGA_MODEL", "nobody:model", "TERANGA_MODEL"),
+    ],
+)
+def test_a_wrong_setting_stops_the_start_with_one_line_that_names_it(own_site, name, value, named):
+    stopped = own_site().run("worker", **{name: value})
+    [line] = [line for line in stopped.stderr.splitlines() if not line.startswith("{")]
+    assert stopped.returncode == 2
+    assert named in line
+    assert "hunter2" not in line
+
+
+def test_the_readme_shows_todays_graph(own_site):
+    assert own_site().run("graph").stdout in (ROOT / "README.md").read_text()
+
+
+def test_the_wheel_holds_every_file_of_the_packages(tmp_path):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)  # the wheel is built from the sdist
+    packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
+    packages = ("cli", "config", "console", "graphs", "producers", "teranga", "worker")
+    files = (path for name in packages for path in (ROOT / name).rglob("*") if path.is_file())
+    assert {os.path.relpath(path, ROOT) for path in files if path.suffix != ".pyc"} <= packed

@@ -1,0 +1,71 @@
+"""Stands in for the WhatsApp Cloud API, and writes its webhooks."""
+
+import hashlib
+import hmac
+import json
+import time
+import uuid
+
+from tests.rig.server import StandIn
+
+APP_SECRET, VERIFY_TOKEN, ACCESS_TOKEN, NUMBER_ID = "app-secret", "verify-me", "access-token", "42"
+
+
+def error(code):
+    return {"error": {"code": code, "message": "…", "type": "OAuthException"}}
+
+
+class Meta(StandIn):
+    def __init__(self):
+        super().__init__()
+        self.accepted = []
+
+    @property
+    def settings(self):
+        return {
+            "TERANGA_WHATSAPP__APP_SECRET": APP_SECRET,
+            "TERANGA_WHATSAPP__VERIFY_TOKEN": VERIFY_TOKEN,
+            "TERANGA_WHATSAPP__ACCESS_TOKEN": ACCESS_TOKEN,
+            "TERANGA_WHATSAPP__PHONE_NUMBER_ID": NUMBER_ID,
+            "TERANGA_WHATSAPP__API_URL": self.url,
+        }
+
+    def respond(self, request):
+        if request.headers.get("authorization") != f"Bearer {ACCESS_TOKEN}":
+            return 401, error(190)
+        if request.path != f"/v25.0/{NUMBER_ID}/messages":
+            return 400, error(100)
+        sent = request.json
+        if len(sent.get("text", {}).get("body", "")) > 4096:
+            return 400, error(131009)
+        sent |= {"id": sent.get("id") or f"wamid.{uuid.uuid4().hex}", "at": time.monotonic()}
+        self.accepted.append(sent)
+        return 200, {"messaging_product": "whatsapp", "messages": [{"id": sent["id"]}]}
+
+    def sent_to(self, customer):
+        return [
+            sent for sent in self.accepted if customer in (sent.get("to"), sent.get("recipient"))
+        ]
+
+    def texts(self, customer):
+        return [text_of(sent) for sent in self.sent_to(customer)]
+
+
+def text_of(sent):
+    return sent["text"]["body"]
+
+
+def message(sender, text=None, id=None, **fields):
+    content = fields if text is None else {"type": "text", "text": {"body": text}, **fields}
+    now = str(int(time.time()))
+    return {"from": sender, "id": id or f"wamid.{uuid.uuid4().hex}", "timestamp": now, **content}
+
+
+def envelope(*values, field="messages"):
+    entries = [{"id": "1", "changes": [{"field": field, "value": value}]} for value in values]
+    return json.dumps({"object": "whatsapp_business_account", "entry": entries}).encode()
+
+
+def signed(body):
+    digest = hmac.new(APP_SECRET.encode(), body, hashlib.sha256).hexdigest()
+    return {"x-hub-signature-256": f"sha256={digest}", "content-type": "application/json"}

@@ -1,0 +1,204 @@
+"""An installation under test: real Redis, web and worker processes on a scratch folder."""
+
+import itertools
+import os
+import random
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+from redis import RedisError
+
+from cli.embedded_redis import embedded_url, server_command
+from teranga.store.redis_client import connect
+from tests.rig import meta
+from tests.rig.openai import OpenAI
+from tests.rig.waiting import until
+
+ROOT = Path(__file__).parents[2]
+SHOP = ROOT / "tests" / "shop"
+TERANGA = str(Path(sys.executable).with_name("teranga"))
+TOKEN = "api-token"
+
+_numbers = itertools.count(2250100000000)
+
+
+def new_customer():
+    return str(next(_numbers))
+
+
+def free_port():
+    """Below the range that the system gives to outgoing connections, so that it stays free."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 30_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+
+
+def clean_environment():
+    ours = ("TERANGA_", "OPENAI_", "REDIS_URL", "DATABASE_URL", "PORT", "PYTHONPATH")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+
+
+class Site:
+    def __init__(self, folder, hosted=False, **settings):
+        self.folder = Path(folder)
+        self.data = self.folder / "data"
+        self.data.mkdir(parents=True, exist_ok=True)
+        self.shop = shutil.copytree(SHOP, self.folder / "shop", dirs_exist_ok=True)
+        self.meta, self.model = meta.Meta(), OpenAI()
+        self.port = free_port()
+        self.environment = {
+            **clean_environment(),
+            "PORT": str(self.port),
+            "REDIS_URL": embedded_url(self.data),
+            "TERANGA_DATA_DIR": str(self.data),
+            "TERANGA_SHOP_DIR": str(self.shop),
+            "TERANGA_API_TOKEN": TOKEN,
+            "TERANGA_BURST_SECONDS": "0",
+            "TERANGA_ENCODER": "off",
+            "TERANGA_SLOTS": "4",
+            **self.meta.settings,
+            **(self.model.settings if hosted else {}),
+            **settings,
+        }
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.api = httpx.Client(
+            base_url=self.url, headers={"authorization": f"Bearer {TOKEN}"}, timeout=60
+        )
+        self.redis = connect(self.environment["REDIS_URL"] or embedded_url(self.data))
+        self.processes = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+        for part in (self.meta, self.model, self.api, self.redis):
+            part.close()
+
+    # Processes
+
+    def spawn(self, *command, **settings):
+        log = self.folder / f"{len(self.processes)}.log"
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                command,
+                env=self.environment | settings,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        process.log = log
+        self.processes.append(process)
+        return process
+
+    def start(self):
+        self.start_redis()
+        self.web, self.worker = self.spawn(TERANGA, "web"), self.spawn(TERANGA, "worker")
+        until(self.healthy)
+        self.wait_for(self.worker)
+        return self
+
+    def start_redis(self):
+        self.redis_server = self.spawn(*server_command(self.data))
+        until(self.redis_answers)
+
+    def start_web(self):
+        self.web = self.spawn(TERANGA, "web")
+        until(self.healthy)
+
+    def start_worker(self, **settings):
+        self.worker = self.wait_for(self.spawn(TERANGA, "worker", **settings))
+        return self.worker
+
+    def wait_for(self, worker):
+        until(lambda: "worker started" in worker.log.read_text() or worker.poll() is not None, 120)
+        assert worker.poll() is None, worker.log.read_text()
+        return worker
+
+    def run(self, *arguments, input=None, **settings):
+        return subprocess.run(
+            [TERANGA, *map(str, arguments)],
+            env=self.environment | settings,
+            cwd=self.folder,
+            input=input or "",
+            capture_output=True,
+            text=True,
+            timeout=180,
+            check=False,
+        )
+
+    def redis_answers(self):
+        with suppress(RedisError):
+            return self.redis.ping()
+
+    def healthy(self):
+        with suppress(httpx.TransportError):
+            return self.api.get("/healthz").status_code == 200
+
+    def logs(self):
+        return "".join(process.log.read_text() for process in self.processes)
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.data / "teranga.db", timeout=30)) as database, database:
+            return database.execute(statement, values).fetchall()
+
+    # Customers
+
+    def webhook(self, body):
+        return self.api.post("/webhooks/whatsapp", content=body, headers=meta.signed(body))
+
+    def write(self, customer, text=None, **fields):
+        message = meta.message(customer, text, **fields)
+        self.webhook(meta.envelope({"messages": [message]})).raise_for_status()
+        return message["id"]
+
+    def report(self, provider_id, status, **fields):
+        body = meta.envelope({"statuses": [{"id": provider_id, "status": status, **fields}]})
+        self.webhook(body).raise_for_status()
+
+    def ask(self, customer, text=None, **fields):
+        """Write, and return the transcript's last message once nothing is left to do."""
+        self.write(customer, text, **fields)
+        return self.settled(customer)["messages"][-1]
+
+    def conversation(self, customer, channel="whatsapp"):
+        path = f"/v1/conversations/{channel}/{quote(customer, safe='')}?limit=10000"
+        return self.api.get(path).raise_for_status().json()
+
+    def handled(self, customer, channel="whatsapp"):
+        return until(lambda: not (c := self.conversation(customer, channel))["pending"] and c)
+
+    def settled(self, customer, channel="whatsapp"):
+        def done():
+            conversation = self.handled(customer, channel)
+            states = {message["status"] for message in conversation["messages"]}
+            return not states & {"queued", "sending"} and conversation
+
+        return until(done)
+
+    def replies(self, customer, channel="whatsapp"):
+        messages = self.conversation(customer, channel)["messages"]
+        return [message for message in messages if message["author"] != "customer"]
+
+    def statuses(self, customer):
+        return [reply["status"] for reply in self.replies(customer)]
+
+    # Agents
+
+    def ticket_for(self, customer):
+        self.write(customer, "Mon mortier est arrivé cassé !")
+        return self.settled(customer)["ticket"]["id"]
+
+    def act(self, ticket, action, agent="awa", **fields):
+        return self.api.post(f"/v1/tickets/{ticket}/{action}", json={"agent": agent, **fields})
