@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint train lock
+.PHONY: demo test lint chaos train lock
 
 demo: .venv/.run
 	@$(BIN)/teranga demo
@@ -14,6 +14,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+chaos: .venv/.dev
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 train: .venv/.dev
 	$(BIN)/python -W ignore -m training

@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -145,6 +146,17 @@ class Site:
     def healthy(self):
         with suppress(httpx.TransportError):
             return self.api.get("/healthz").status_code == 200
+
+    def listening(self, port=None):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port or self.port)):
+            return True
+
+    def freeze(self, process):
+        """SIGSTOP, but not inside a SQLite write, which would stall every other process."""
+        with closing(sqlite3.connect(self.data / "teranga.db", timeout=30)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
 
     def logs(self):
         return "".join(process.log.read_text() for process in self.processes)

@@ -1,0 +1,58 @@
+"""A hosted model that is slow, down, rate-limited or babbling."""
+
+import pytest
+
+from tests.rig.openai import completion
+from tests.rig.server import HANG_UP, Gate
+from tests.rig.site import Site, new_customer
+from tests.rig.waiting import until
+
+ALWAYS = -1
+
+
+@pytest.fixture(scope="module")
+def _site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("model"), hosted=True, TERANGA_MODEL_TIMEOUT="2") as site:
+        yield site.start()
+
+
+@pytest.fixture
+def site(_site):
+    yield _site
+    _site.model.heal()
+    until(lambda: _site.ask(new_customer(), "echo de retour")["text"] == "echo de retour")
+
+
+@pytest.mark.parametrize("fault", ["slow", "down", "hanging up", "limited", "unpaid"])
+def test_the_local_model_answers_and_a_dead_model_is_not_asked_again(site, customer, fault):
+    gate = Gate()
+    responses = {
+        "down": (503, {"error": {"message": "down"}}),
+        "hanging up": HANG_UP,
+        "limited": (429, {"error": {"message": "slow down"}}, {"retry-after": "1"}),
+        "unpaid": (429, {"error": {"code": "insufficient_quota", "message": "pay"}}),
+    }
+    site.model.script("", lambda _: responses.get(fault) or gate.hold(), ALWAYS)
+    assert "Treichville" in site.ask(customer, "Où est le magasin ?")["text"]
+
+    other = new_customer()
+    assert (
+        site.ask(other, f"Mon mortier est arrivé cassé, commande {other}")["outcome"] == "escalated"
+    )
+    assert not site.model.seen(other)
+    gate.open()
+
+
+@pytest.mark.parametrize(
+    "response",
+    [completion("ce n'est pas un litige"), completion('{"route": "other"}'), completion(), (200, {}), (200, b"<html>")],
+    ids=["prose", "unknown route", "empty", "no choices", "html"],
+)  # fmt: skip
+def test_nonsense_never_reaches_the_customer(site, customer, response):
+    site.model.refuse("magasin", *response, times=ALWAYS)
+    assert "Treichville" in site.ask(customer, "Où est le magasin ?")["text"]
+
+
+def test_a_passing_rate_limit_only_slows_the_answer(site, customer):
+    site.model.refuse(customer, 429, {"error": {"message": "slow down"}}, times=4)
+    assert site.ask(customer, f"echo {customer}")["text"] == f"echo {customer}"

@@ -1,0 +1,1 @@
+"""`make chaos`: messages through real processes that are killed at random."""
