@@ -5,9 +5,11 @@ import os
 import threading
 from typing import Any
 
+from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from cli.parts import Parts
+from cli.plugins import imported
 from config.settings import SettingError, Settings
 from graphs import build_routing_graph
 from graphs.fallback import Fallback
@@ -15,6 +17,7 @@ from graphs.hosted import Hosted, chat_model
 from graphs.local import Local
 from graphs.model import Model
 from graphs.routing import RoutingGraph
+from graphs.tools import Toolbox
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder import set_up
 from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, EncoderFiles
@@ -31,10 +34,12 @@ def encoder_files(settings: Settings) -> EncoderFiles | None:
     return files
 
 
-def open_library(parts: Parts) -> Library:
-    """Does not wait for a download: the library takes up the encoder once it is there."""
+def open_library(parts: Parts, *, wait: bool = False) -> Library:
+    """Unless it waits for a download, the library takes up the encoder once it is there."""
     files = encoder_files(parts.settings)
-    if files and not files.ready:
+    if files and (wait or files.downloaded):
+        set_up(files)
+    elif files:
         log.warning("the encoder is not here yet: running on n-grams while it is fetched")
         threading.Thread(target=set_up, args=(files,), daemon=True).start()
     return Library(parts.shop_dir, files, parts.cache_dir)
@@ -43,7 +48,16 @@ def open_library(parts: Parts) -> Library:
 def build_graph(
     parts: Parts, library: Library, checkpointer: BaseCheckpointSaver[Any] | None = None
 ) -> RoutingGraph:
-    return build_routing_graph(checkpointer, library=library, model=_model(parts.settings, library))
+    toolbox = Toolbox(library, parts.shop_api.look_up, _own_tools(parts))
+    model = _model(parts.settings, library)
+    return build_routing_graph(checkpointer, library=library, model=model, toolbox=toolbox)
+
+
+def _own_tools(parts: Parts) -> list[BaseTool]:
+    tools = imported("TERANGA_TOOLS", parts.settings.tools, parts.shop_dir)
+    if not all(isinstance(tool, BaseTool) for tool in tools):
+        raise SettingError("TERANGA_TOOLS names something that is not a LangChain tool")
+    return tools
 
 
 def _model(settings: Settings, library: Library) -> Model:

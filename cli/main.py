@@ -25,8 +25,11 @@ for command in (
     chat.chat,
     chat.demo,
     shop.graph,
+    shop.knowledge,
+    shop.encoder,
 ):
     app.command()(command)
+app.command("eval")(shop.evaluate)
 app.add_typer(review.app, name="review")
 
 

@@ -3,6 +3,7 @@
 import secrets
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from redis import Redis
@@ -17,6 +18,9 @@ from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
 from teranga.store.migrations import migrate
 from teranga.store.redis_client import connect
+
+if TYPE_CHECKING:
+    from teranga.adapters.shop_api import ShopApi
 
 
 class Parts:
@@ -78,6 +82,12 @@ class Parts:
             [WhatsApp(**self.settings.whatsapp.model_dump())] if self.settings.whatsapp else []
         )
         return {adapter.name: adapter for adapter in adapters}
+
+    @cached_property
+    def shop_api(self) -> "ShopApi":
+        from teranga.adapters.shop_api import ShopApi
+
+        return ShopApi(self.settings.shop_token)
 
     @cached_property
     def api_token(self) -> str:

@@ -68,6 +68,13 @@ class Settings(BaseSettings):
         "auto", description="`auto` downloads the encoder, `off` does without; or its folder."
     )
 
+    tools: str = Field(
+        "", description="The shop's own LangChain tools: `module:name`, separated by commas."
+    )
+    shop_token: Token | None = Field(
+        None, repr=False, description="Sent as a bearer token to the shop's endpoints."
+    )
+
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
         "INFO", description="How much is logged."
     )

@@ -1,9 +1,12 @@
 """What a run is told from outside the conversation's text."""
 
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from langgraph.runtime import Runtime
+
+from teranga.domain.tickets import Ticket
 
 
 @dataclass
@@ -18,6 +21,10 @@ class Usage:
 
 @dataclass
 class Context:
+    # From the channel, in canonical form. Nothing that the customer or a model says changes it.
+    phone: str | None = None
+    # The customer's own tickets, latest first.
+    tickets: Callable[[], Sequence[Ticket]] = list
     started_at: float = field(default_factory=time.monotonic)
     usage: Usage = field(default_factory=Usage)
 

@@ -7,18 +7,19 @@ from typing import Any, Literal, TypeVar
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import BaseModel, ValidationError
 
 from graphs import prompts
-from graphs.model import Document, Draft, Question, as_match
+from graphs.model import MAX_DOCUMENTS, Document, Draft, Question, as_match
 from teranga.domain.limits import storable
 from teranga.domain.messages import Route
 from teranga.domain.profile import Profile
 
 Method = Literal["json_schema", "function_calling"]
-MAX_PASSAGES = 8
 MAX_ANSWER_LENGTH = 2000
+MAX_CALLS_A_ROUND = 4
 _REMEMBERED_LENGTH = 600
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -57,15 +58,16 @@ class Hosted:
         self, chat: BaseChatModel, profile: Callable[[], Profile], method: Method = "json_schema"
     ) -> None:
         self._profile = profile
-        self._classifier = _asking_for(Routing, chat, method)
-        self._answerer = _asking_for(Reply, chat, method)
+        self._chat = chat
+        self._method = method
+        self._bound: dict[tuple[str, ...], Runnable[Any, AIMessage]] = {}
 
     def classify(self, question: Question) -> Route:
         prompt = [SystemMessage(prompts.CLASSIFY), *_conversation(question)]
-        return _parsed(Routing, _call(self._classifier, prompt, question)).route
+        return _parsed(Routing, _call(self._asking_for(Routing), prompt, question)).route
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
-        matches = {f"p{n}": as_match(d) for n, d in enumerate(documents[:MAX_PASSAGES], start=1)}
+        matches = {f"p{n}": as_match(d) for n, d in enumerate(documents[:MAX_DOCUMENTS], start=1)}
         passages = [{"id": id_, "title": m.title, "text": m.text} for id_, m in matches.items()]
         files = {"shop": self._profile().name, "passages": passages}
         prompt = [
@@ -74,22 +76,37 @@ class Hosted:
             ),
             HumanMessage(json.dumps(files, ensure_ascii=False)),
             *_conversation(question),
+            *question.work,
         ]
-        reply = _parsed(Reply, _call(self._answerer, prompt, question))
+        message = _call(self._asking_for(Reply, question.tools), prompt, question)
+        if calls := [call for call in message.tool_calls if call["name"] != Reply.__name__]:
+            if not all(call["id"] for call in calls):
+                raise NonsenseError
+            return Draft(calls=AIMessage("", tool_calls=calls[:MAX_CALLS_A_ROUND]))
+        reply = _parsed(Reply, message)
         if len(reply.answer) > MAX_ANSWER_LENGTH:
             raise NonsenseError
         sources = [matches[id_].source for id_ in reply.sources if id_ in matches]
         return Draft(storable(reply.answer).strip(), list(dict.fromkeys(filter(None, sources))))
 
+    def _asking_for(
+        self, shape: type[BaseModel], tools: Sequence[BaseTool] = ()
+    ) -> Runnable[Any, AIMessage]:
+        names = (shape.__name__, *(tool.name for tool in tools))
+        if names not in self._bound:
+            self._bound[names] = self._bind(shape, tools)
+        return self._bound[names]
 
-def _asking_for(
-    shape: type[BaseModel], chat: BaseChatModel, method: Method
-) -> Runnable[Any, AIMessage]:
-    if method == "function_calling":
-        return chat.bind_tools([shape], tool_choice="any")
-    function = convert_to_openai_function(shape, strict=True)
-    schema = {"name": function["name"], "schema": function["parameters"], "strict": True}
-    return chat.bind(response_format={"type": "json_schema", "json_schema": schema})
+    def _bind(self, shape: type[BaseModel], tools: Sequence[BaseTool]) -> Runnable[Any, AIMessage]:
+        if self._method == "function_calling":
+            return self._chat.bind_tools([*tools, shape], tool_choice="any")
+        function = convert_to_openai_function(shape, strict=True)
+        schema = {"name": function["name"], "schema": function["parameters"], "strict": True}
+        chat = self._chat.bind_tools(tools) if tools else self._chat
+        # Given as `response_format`, it would make the client refuse any tool that is not strict.
+        return chat.bind(
+            extra_body={"response_format": {"type": "json_schema", "json_schema": schema}}
+        )
 
 
 def _conversation(question: Question) -> list[AnyMessage]:

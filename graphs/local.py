@@ -1,13 +1,28 @@
 """The model that needs no key: it replies in the shop's own words, or not at all."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from langchain_core.messages import ToolMessage
+
+from graphs import marks
+from graphs.local_calls import tool_call_for
 from graphs.model import Document, Draft, Question, as_match
-from teranga.domain.messages import Route
+from graphs.tools import NOTHING
+from teranga.domain.messages import Option, Route
 from teranga.knowledge.library import Library
-from teranga.knowledge.local.model import SURE
+from teranga.knowledge.local.model import LocalModel
+from teranga.knowledge.local.search import SURE, Match
 
-_SMALL_TALK = {"greeting", "thanks", "goodbye"}
+MAX_OPTIONS = 3
+# A menu is offered when its choices together are this likely to hold the answer.
+MENU_FROM = 0.2
+OPTION_FROM = 0.02
+MAX_TITLE_LENGTH = 72
+MAX_ZONES_LISTED = 12
+_SMALL_TALK = ("greeting", "thanks", "goodbye")
+_DELIVERY = ("delivery_area", "delivery_fee", "delivery_time")
+_BUILT_IN_TOOLS = {"order_status", "payment_status", "earlier_tickets"}
 
 
 class Local:
@@ -15,14 +30,81 @@ class Local:
         self._library = library
 
     def classify(self, question: Question) -> Route:
-        return self._library.current().route(question.text)
+        model = self._library.current()
+        route = model.route(question.text)
+        # "Et en bleu ?" looks off topic only until it is read with what came before.
+        follows_up = route == "off_topic" and question.history and len(question.text.split()) <= 5
+        return (
+            "simple" if follows_up and question.text.lower().startswith(("et ", "and ")) else route
+        )
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
-        model = self._library.current()
-        intent, chance = model.intent(question.text)
-        if intent in _SMALL_TALK and chance > SURE:
-            return Draft(model.shop.profile.say(intent, question.language))
-        best = as_match(documents[0]) if documents else None
-        if best and best.confidence >= SURE:
-            return Draft(best.text, [best.source] if best.source else [])
+        matches = [as_match(document) for document in documents]
+        return replace(_draft(self._library.current(), question, matches), verbatim=True)
+
+
+def _draft(model: LocalModel, question: Question, matches: list[Match]) -> Draft:
+    if results := [step for step in question.work if isinstance(step, ToolMessage)]:
+        last = results[-1]
+        found = last.text != NOTHING and last.name in _BUILT_IN_TOOLS
+        return Draft(str(last.text), [last.name or ""]) if found else Draft()
+    best = matches[0].confidence if matches else 0
+    if calls := tool_call_for(question, model, best):
+        return Draft(calls=calls)
+    intents = model.intents(question.text)
+    if sum(intents[name] for name in _SMALL_TALK) > max(best, SURE):
+        return Draft(
+            model.shop.profile.say(max(_SMALL_TALK, key=intents.__getitem__), question.language)
+        )
+    # With no endpoint to ask, only a person can say whether the money came.
+    if intents["payment_status"] > SURE and not model.is_well_known(question.text):
         return Draft()
+    if best >= SURE:
+        return _quoted(matches)
+
+    # Asked back once, a customer is not asked back again.
+    asked_back = bool(question.history and marks.options(question.history[-1]))
+    if not model.has_subject(question.standalone):
+        if sum(intents[name] for name in _DELIVERY) > SURE and (zones := _zones(model)):
+            return zones
+        ask = model.shop.profile.say("which_product", question.language)
+        again = bool(question.history) and question.history[-1].text == ask
+        if intents["price"] + intents["stock"] > SURE and model.index.named and not again:
+            return Draft(ask, outcome="clarified")
+    return Draft() if asked_back else _menu(model, question, matches)
+
+
+def _quoted(matches: list[Match]) -> Draft:
+    """The best match for each of the message's questions, in the order that they were asked."""
+    best = {match.part: match for match in reversed(matches)}
+    # The alternative for a second question is a ticket, not a menu, so the bar is lower.
+    sure = [best[part] for part in sorted(best) if best[part].confidence >= 0.6 * SURE]
+    text = "\n\n".join(dict.fromkeys(match.text for match in sure))
+    sources = dict.fromkeys(match.source for match in sure if match.source)
+    return Draft(text, list(sources), partial=len(sure) < len(best))
+
+
+def _zones(model: LocalModel) -> Draft | None:
+    """The whole delivery table, for someone who names no place."""
+    rows = [entry for entry in model.index.entries if entry.is_delivery]
+    if not 0 < len(rows) <= MAX_ZONES_LISTED:
+        return None
+    lines = (f"- {row.text.replace(chr(10), ' ; ')}" for row in rows)
+    return Draft("\n".join(lines), [rows[0].source])
+
+
+def _menu(model: LocalModel, question: Question, matches: list[Match]) -> Draft:
+    by_title = {_short(match.title): match for match in reversed(matches)}
+    likely = sorted(by_title.items(), key=lambda item: -item[1].confidence)[:MAX_OPTIONS]
+    if sum(match.confidence for _, match in likely) < MENU_FROM:
+        return Draft()
+    options = [Option(id=m.id, title=title) for title, m in likely if m.confidence >= OPTION_FROM]
+    say, language = model.shop.profile.say, question.language
+    numbered = (f"{number}. {option['title']}" for number, option in enumerate(options, start=1))
+    text = "\n".join([say("menu", language), *numbered, say("menu_help", language)])
+    return Draft(text, outcome="clarified", options=options)
+
+
+def _short(title: str) -> str:
+    title = " ".join(title.split())
+    return title if len(title) <= MAX_TITLE_LENGTH else f"{title[: MAX_TITLE_LENGTH - 1]}…"

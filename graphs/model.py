@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from langchain_core.messages import AnyMessage
+from langchain_core.messages import AIMessage, AnyMessage
+from langchain_core.tools import BaseTool
 
 from graphs.context import Context
-from teranga.domain.messages import Outcome, Route
+from teranga.domain.messages import Option, Outcome, Route
 from teranga.domain.wording import Language
-from teranga.knowledge.local.model import Match
+from teranga.knowledge.local.search import Match
 
 Document = Match | str
+# How many of the documents a hosted model is shown.
+MAX_DOCUMENTS = 8
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,9 @@ class Question:
     history: Sequence[AnyMessage] = ()
     language: Language = "fr"
     context: Context = field(default_factory=Context)
+    tools: Sequence[BaseTool] = ()
+    # This turn's tool calls and their results, and any draft that the verifier sent back.
+    work: Sequence[AnyMessage] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,13 @@ class Draft:
     text: str = ""
     sources: Sequence[str] = ()
     outcome: Outcome = "answered"
+    options: Sequence[Option] = ()
+    # In place of a text: the tools to call first.
+    calls: AIMessage | None = None
+    # The text is the shop's own, word for word, so there is nothing to verify.
+    verbatim: bool = False
+    # It answers only some of the message's questions.
+    partial: bool = False
 
 
 class Model(Protocol):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from langchain_core.messages import AIMessage, RemoveMessage
 from langgraph.runtime import Runtime
 
-from graphs import marks
+from graphs import marks, menus
 from graphs.context import Context, context_of
 from graphs.model import Draft, Model, Question
 from graphs.rag import RagGraph
@@ -32,11 +32,16 @@ class Nodes:
         *earlier, message = state["messages"]
         text = message.text[:MAX_READ_LENGTH]
         shop_language = self.library.current().shop.profile.language
-        language = language_of(text) or state.get("language") or shop_language
+        language = state.get("language") or shop_language
         # What a closed ticket dealt with is not shown to the router, so it cannot escalate again.
         history = [past for past in earlier[-WINDOW:] if not marks.is_settled(past)]
+        choice = menus.choice_in(message, history)
+        if not choice:  # a menu's titles are in the shop's language, not the customer's
+            language = language_of(text) or language
         route: Route = "simple"
-        if text.strip():
+        if menus.asks_for_a_person(message):
+            route = "human"
+        elif text.strip() and not choice:
             question = Question(text, text, history, language, context_of(runtime))
             route = self.model.classify(question)
 
@@ -54,13 +59,19 @@ class Nodes:
             "reason": reason,
             "outcome": None,
             "sources": [],
+            "choice": choice,
+            "partial_answer": "",
             "logs": [f"Catégorie : {route}"],
         }
 
     def answer(self, state: RoutingState, runtime: Runtime[Context] | None = None) -> Update:
         *history, message = state["messages"]
         logs = state.get("logs", [])
-        if not message.text.strip():
+        if choice := state.get("choice"):
+            chosen = self.library.current().chosen(choice)
+            draft = Draft(chosen.text, [chosen.source]) if chosen else Draft()
+            logs = [*logs, "Choix du menu"]
+        elif not message.text.strip():
             draft = Draft(self._say("sticker", state))
         else:
             asked = {
@@ -70,19 +81,20 @@ class Nodes:
             }
             found = self.rag.invoke(asked, context=context_of(runtime))
             draft, logs = found["draft"], logs + found["logs"]
-        if not draft.text:
-            return {"reason": "unknown", "logs": logs}
-        return {
-            "messages": [AIMessage(draft.text)],
-            "outcome": draft.outcome,
-            "sources": list(draft.sources),
-            "logs": logs,
-        }
+        found_out = {"sources": list(draft.sources), "logs": logs}
+        if draft.partial or not draft.text:
+            return {**found_out, "reason": "unknown", "partial_answer": draft.text}
+        offered = {marks.OPTIONS: list(draft.options)} if draft.options else {}
+        reply = AIMessage(draft.text, additional_kwargs=offered)
+        return {**found_out, "messages": [reply], "outcome": draft.outcome}
 
     def escalate(self, state: RoutingState) -> Update:
         reason = state.get("reason") or "human"
+        text = self._say(f"handover_{reason}", state)
+        if answered := state.get("partial_answer"):
+            text = f"{answered}\n\n{self._say('handover_rest', state)}"
         return {
-            "messages": [AIMessage(self._say(f"handover_{reason}", state))],
+            "messages": [AIMessage(text)],
             "outcome": "escalated",
             "reason": reason,
             "logs": [*state.get("logs", []), "Transmis à l'équipe"],

@@ -1,19 +1,25 @@
-"""The RAG subgraph: `reformuler` → `chercher` → `repondre`."""
+"""The RAG subgraph: `reformuler` → `chercher` → `repondre`, then `outils` or `verifier`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from langgraph.graph import END, START, StateGraph
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
+from graphs import prompts
 from graphs.context import Context, context_of
 from graphs.local import Local
 from graphs.marks import is_settled
-from graphs.model import Document, Draft, Question
+from graphs.model import MAX_DOCUMENTS, Document, Draft, Question, as_match
 from graphs.state import RagState
+from graphs.tools import NOTHING, Toolbox
+from graphs.verifier import unsupported
 from teranga.knowledge.library import Library
+
+MAX_TOOL_ROUNDS = 3
 
 Retriever = Callable[[str], Sequence[Document]]
 Answerer = Callable[[Question, Sequence[Document]], Draft | str]
@@ -25,6 +31,7 @@ class RagNodes:
     library: Library
     retriever: Retriever
     answerer: Answerer
+    toolbox: Toolbox
 
     def rephrase(self, state: RagState) -> RagState:
         earlier = [
@@ -40,16 +47,65 @@ class RagNodes:
         return {"documents": list(documents), "logs": ["Recherche effectuee"]}
 
     def answer(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
+        work = state.get("work", [])
+        if any(result.status == "error" for result in _results(state)):
+            return {"answer": "", "draft": Draft(), "logs": ["Outil en échec"]}
         question = Question(
             state["query"],
             state.get("standalone_query") or state["query"],
             state.get("history", []),
             state.get("language") or self.library.current().shop.profile.language,
             context_of(runtime),
+            self.toolbox.available(),
+            work,
         )
         draft = self.answerer(question, state.get("documents", []))
         draft = Draft(draft) if isinstance(draft, str) else draft
-        return {"answer": draft.text, "draft": draft, "logs": ["Réponse générée"]}
+        if draft.calls is None:
+            return {"answer": draft.text, "draft": draft, "logs": ["Réponse générée"]}
+        if (
+            sum(isinstance(step, AIMessage) and bool(step.tool_calls) for step in work)
+            >= MAX_TOOL_ROUNDS
+        ):
+            return {"answer": "", "draft": Draft(), "logs": ["Trop d'appels d'outils"]}
+        logs = [f"Outil : {call['name'][:64]}" for call in draft.calls.tool_calls]
+        return {"draft": draft, "work": [draft.calls], "logs": logs}
+
+    def verify(self, state: RagState) -> RagState:
+        """Let the draft pass, send it back once, or drop it so that a person answers."""
+        draft = state["draft"]
+        matches = [as_match(document) for document in state.get("documents", [])[:MAX_DOCUMENTS]]
+        found = [result for result in _results(state) if result.text != NOTHING]
+        evidence = [f"{match.title}\n{match.text}" for match in matches]
+        evidence += [self.library.current().shop.profile.name, *(result.text for result in found)]
+        looked_up = any(result.name == "payment_status" for result in found)
+        faults = unsupported(draft.text, evidence, looked_up=looked_up)
+        if not faults:
+            sources = dict.fromkeys([*draft.sources, *(result.name or "" for result in found)])
+            return {"draft": replace(draft, sources=list(sources))}
+        objection = HumanMessage(prompts.REJECTED.format(facts="; ".join(faults)))
+        return {
+            "answer": "",
+            "draft": Draft(),
+            "rejections": state.get("rejections", 0) + 1,
+            "work": [AIMessage(draft.text), objection],
+            "logs": ["Brouillon refusé par le vérificateur"],
+        }
+
+
+def _results(state: RagState) -> list[ToolMessage]:
+    return [step for step in state.get("work", []) if isinstance(step, ToolMessage)]
+
+
+def after_drafting(state: RagState) -> Literal["outils", "verifier", "__end__"]:
+    draft = state["draft"]
+    if draft.calls:
+        return "outils"
+    return "verifier" if draft.text and not draft.verbatim else "__end__"
+
+
+def after_verifying(state: RagState) -> Literal["repondre", "__end__"]:
+    return "repondre" if not state["answer"] and state["rejections"] == 1 else "__end__"
 
 
 def build_rag_agent(
@@ -57,6 +113,7 @@ def build_rag_agent(
     answerer: Answerer | None = None,
     *,
     library: Library | None = None,
+    toolbox: Toolbox | None = None,
 ) -> RagGraph:
     """By default it searches the example shop and answers with the local model."""
     shop = library or Library.example()
@@ -64,14 +121,19 @@ def build_rag_agent(
         shop,
         retriever or (lambda query: shop.current().search(query)),
         answerer or Local(shop).answer,
+        toolbox or Toolbox(shop),
     )
     graph = StateGraph(RagState, context_schema=Context)
     graph.add_node("reformuler", nodes.rephrase)
     graph.add_node("chercher", nodes.search)
     graph.add_node("repondre", nodes.answer)
+    graph.add_node("outils", nodes.toolbox.node)
+    graph.add_node("verifier", nodes.verify)
     graph.add_edge(START, "reformuler")
     graph.add_edge("reformuler", "chercher")
     graph.add_edge("chercher", "repondre")
-    graph.add_edge("repondre", END)
+    graph.add_conditional_edges("repondre", after_drafting)
+    graph.add_edge("outils", "repondre")
+    graph.add_conditional_edges("verifier", after_verifying)
     # With no checkpoints, logs and documents cannot pile up from one turn to the next.
     return graph.compile(checkpointer=False, name="rag")

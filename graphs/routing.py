@@ -12,6 +12,7 @@ from graphs.model import Model
 from graphs.nodes import Nodes, after_answering, after_classifying
 from graphs.rag import build_rag_agent
 from graphs.state import RoutingState
+from graphs.tools import Toolbox
 from teranga.knowledge.library import Library
 
 RoutingGraph = CompiledStateGraph[RoutingState, Context, Any, Any]
@@ -23,11 +24,13 @@ def build_routing_graph(
     *,
     library: Library | None = None,
     model: Model | None = None,
+    toolbox: Toolbox | None = None,
 ) -> RoutingGraph:
     """By default it serves the example shop with the local model."""
     library = library or Library.example()
     model = model or Local(library)
-    nodes = Nodes(library, model, build_rag_agent(answerer=model.answer, library=library))
+    rag = build_rag_agent(answerer=model.answer, library=library, toolbox=toolbox)
+    nodes = Nodes(library, model, rag)
     graph = StateGraph(RoutingState, context_schema=Context)
     graph.add_node("classer", nodes.classify)
     graph.add_node("repondre", nodes.answer)

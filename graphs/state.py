@@ -25,6 +25,10 @@ class RoutingState(MessagesState, total=False):
     # Why a person is needed, once a node knows that one is.
     reason: Reason | None
     sources: list[str]
+    # The entries that the customer picked from a menu.
+    choice: str | None
+    # An answer to part of the message, to be sent with the handover of the rest.
+    partial_answer: str
 
 
 class RagState(TypedDict, total=False):
@@ -36,3 +40,5 @@ class RagState(TypedDict, total=False):
     language: Language
     standalone_query: str
     draft: Draft
+    work: Annotated[list[AnyMessage], operator.add]
+    rejections: int

@@ -46,17 +46,20 @@ def fit_heads(shops: list[PracticeShop], vectors: Vectors) -> Trained:
         rarity,
         names,
         # The shops' cases stay out of this head: the ranker learns how far to trust it from them.
-        _head(inputs[: len(intents)], [names.index(intent) for intent in intents], strength=20),
-        _head(inputs, [ROUTES.index(route) for route in routes], strength=10),
+        _head(inputs[: len(intents)], [names.index(intent) for intent in intents], strength=30),
+        _head(inputs, [ROUTES.index(route) for route in routes], strength=15),
         _commonness(texts[: len(intents)]),
         Ranker(nothing, nothing, nothing, nothing),
     )
 
 
 def _head(inputs: sparse.csr_array, labels: list[int], strength: float) -> Head:
-    model = LogisticRegression(C=strength, max_iter=300, class_weight="balanced").fit(
-        inputs, labels
-    )
+    # Halfway to balanced: the intents with most examples really are the commonest.
+    weights = {
+        label: (len(labels) / len(set(labels)) / n) ** 0.5 for label, n in Counter(labels).items()
+    }
+    model = LogisticRegression(C=strength, max_iter=60, class_weight=weights)
+    model.fit(inputs.astype(np.float32), labels)
     return Head(model.coef_.T.astype(np.float32), model.intercept_.astype(np.float32))
 
 
@@ -95,7 +98,7 @@ def ranking_examples(
 def fit_ranker(features: Floats, labels: Floats) -> Ranker:
     mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
     networks = [
-        MLPClassifier((24,), alpha=0.5, max_iter=60, batch_size=256, random_state=seed).fit(
+        MLPClassifier((24,), alpha=0.5, max_iter=30, batch_size=256, random_state=seed).fit(
             (features - mean) / spread, labels
         )
         for seed in range(NETWORKS)

@@ -77,7 +77,14 @@ class Worker:
         return Attendant(
             leases,
             Keeper(leases),
-            Turns(self.database, mailboxes, self.graph, self._profile, self.messages_per_minute),
+            Turns(
+                self.database,
+                mailboxes,
+                self.graph,
+                self.adapters,
+                self._profile,
+                self.messages_per_minute,
+            ),
             Delivery(self.database, mailboxes, self.adapters, self._profile),
             {RECEIPTS: Receipts(self.database, mailboxes, self._profile)},
             self.quiet_seconds,

@@ -35,7 +35,9 @@ class Decision:
     checkpoint_id: str | None = None
 
 
-def think(graph: RoutingGraph, situation: Situation, messages: Sequence[Inbound]) -> Decision:
+def think(
+    graph: RoutingGraph, situation: Situation, messages: Sequence[Inbound], context: Context
+) -> Decision:
     conversation = situation.conversation
     committed = conversation.checkpoint_id if conversation else None
     config: RunnableConfig = {
@@ -47,7 +49,6 @@ def think(graph: RoutingGraph, situation: Situation, messages: Sequence[Inbound]
     }
     # The transcript is the record, so the thread is first made to say what it says.
     thread = [RemoveMessage(REMOVE_ALL_MESSAGES), *_remembered(situation), _joined(messages)]
-    context = Context()
     *_, last = graph.stream(
         {"messages": thread, "language": conversation.language if conversation else None},
         config,
@@ -61,7 +62,11 @@ def think(graph: RoutingGraph, situation: Situation, messages: Sequence[Inbound]
         route=state["categorie"],
         outcome=state["outcome"],
         reason=state["reason"],
-        details={"sources": state["sources"], "logs": state["logs"]},
+        details={
+            "sources": state["sources"],
+            "logs": state["logs"],
+            "options": marks.options(state["messages"][-1]),
+        },
         language=state["language"],
         checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
     )
@@ -72,7 +77,8 @@ def _remembered(situation: Situation) -> list[AnyMessage]:
         kind = HumanMessage if message.author == "customer" else AIMessage
         text = (message.text or f"[{message.kind}]")[:_REMEMBERED_LENGTH]
         settled = message.seq <= situation.settled_seq
-        return kind(text, id=str(message.seq), additional_kwargs={marks.SETTLED: settled})
+        facts = {marks.SETTLED: settled, marks.OPTIONS: message.details.get("options", [])}
+        return kind(text, id=str(message.seq), additional_kwargs=facts)
 
     return [remembered(past) for past in situation.recent if past.status not in _NEVER_ARRIVED]
 
@@ -80,6 +86,6 @@ def _remembered(situation: Situation) -> list[AnyMessage]:
 def _joined(messages: Sequence[Inbound]) -> HumanMessage:
     text = "\n".join(message.text for message in messages if message.text)
     attached = [message.kind for message in messages if message.kind != "text"]
-    return HumanMessage(
-        text[: 4 * _REMEMBERED_LENGTH], additional_kwargs={marks.ATTACHED: attached}
-    )
+    tapped = messages[0].details.get("choice") if len(messages) == 1 else None
+    facts = {marks.ATTACHED: attached, marks.TAPPED: tapped}
+    return HumanMessage(text[: 4 * _REMEMBERED_LENGTH], additional_kwargs=facts)

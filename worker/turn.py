@@ -2,12 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from graphs.context import Context
 from graphs.routing import RoutingGraph
+from teranga.adapters.base import Adapter, phone_of
 from teranga.domain.messages import Inbound, log_name
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
@@ -33,6 +35,7 @@ class Turns:
     database: Database
     mailboxes: Mailboxes
     graph: RoutingGraph
+    adapters: Mapping[str, Adapter]
     profile: Callable[[], Profile]
     messages_per_minute: int
 
@@ -84,8 +87,17 @@ class Turns:
             apology = self.profile().say("handover_error")
             decision = Decision(apology, "human", "escalated", "error")
         else:
-            decision = think(self.graph, situation, messages)
+            decision = think(self.graph, situation, messages, self._context(situation))
         return decision if _may_speak(decision, ticket) else replace(decision, reply=None)
+
+    def _context(self, situation: Situation) -> Context:
+        def own_tickets() -> list[Ticket]:
+            with self.database.read() as connection:
+                conversation = situation.conversation
+                return tickets.of(connection, conversation.id) if conversation else []
+
+        phone = phone_of(situation.address, self.adapters, self.profile().country)
+        return Context(phone, own_tickets)
 
     def _commit(
         self, connection: Connection, situation: Situation, new: list[Arrival], decision: Decision

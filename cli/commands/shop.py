@@ -1,6 +1,16 @@
 """The commands that look at the assistant without running the service."""
 
+import os
+import time
+from itertools import groupby
+from json import dumps
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from cli.errors import FAILED, CommandError
+from cli.terminal import Json, show
 
 
 def graph() -> None:
@@ -11,3 +21,72 @@ def graph() -> None:
 
     drawing = build_routing_graph(library=Library(EXAMPLE_SHOP)).get_graph()
     typer.echo(drawing.draw_mermaid(with_styles=False), nl=False)
+
+
+def knowledge(json: Json = False) -> None:
+    """Show what was read from the shop's files. Exits 1 if one cannot be read."""
+    import logging
+
+    from cli.parts import Parts
+    from teranga.knowledge.shop import ShopFolder
+
+    logging.disable()  # each problem is printed below
+    shop = ShopFolder(Parts().shop_dir).read()
+    if json:
+        fields = ("source", "question", "text")
+        typer.echo(
+            dumps([{f: getattr(p, f) for f in fields} for p in shop.passages], ensure_ascii=False)
+        )
+    else:
+        for source, passages in groupby(shop.passages, key=lambda passage: passage.source):
+            show(source, "green")
+            for passage in passages:
+                title = passage.question or passage.heading
+                show("  - " + " ".join(f"{title} → {passage.text}".removeprefix(" → ").split()))
+        orders = len(shop.orders or [])
+        show(f"{len(shop.passages)} passages, {orders} orders, {len(shop.examples)} examples.")
+    for name, cause in shop.problems.items():
+        typer.echo(f"teranga: {name} cannot be read: {cause}", err=True)
+    raise typer.Exit(FAILED if shop.problems else 0)
+
+
+def encoder() -> None:
+    """Download the local model's encoder now (470 MB), rather than when a worker first starts."""
+    from cli.assistant import encoder_files
+    from config.settings import load_settings
+    from teranga.knowledge.local.encoder import set_up
+
+    if (files := encoder_files(load_settings())) is None:
+        raise CommandError("TERANGA_ENCODER is off")
+    if not set_up(files):
+        raise typer.Exit(FAILED)
+    typer.echo(f"The encoder is ready in {files.folder}.")
+
+
+def evaluate(
+    cases: Annotated[Path, typer.Argument(help="A .jsonl file: one case a line.")],
+    json: Json = False,
+) -> None:
+    """Run cases through the shop's assistant, and print each miss and the figures."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from rich.console import Console
+    from rich.progress import track
+
+    from cli.assistant import build_graph, open_library
+    from cli.evaluation.playing import play, read_cases
+    from cli.evaluation.report import as_text, report
+    from cli.logs import set_up_logs
+    from cli.parts import Parts
+
+    set_up_logs("WARNING")
+    parts, to_play = Parts(), read_cases(cases)
+    library = open_library(parts, wait=True)
+    assistant, model = build_graph(parts, library), library.current()
+    began, console = time.monotonic(), Console(stderr=True)
+    playing = track(
+        to_play, "Playing", console=console, transient=True, disable=not console.is_terminal
+    )
+    results = [play(assistant, case, model.shop.profile.country) for case in playing]
+    found = {"model": parts.settings.model_name, "encoder": model.has_encoder}
+    found |= report(results, time.monotonic() - began)
+    show(dumps(found, ensure_ascii=False) if json else as_text(found))

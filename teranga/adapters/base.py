@@ -8,7 +8,8 @@ from hmac import compare_digest
 
 from teranga.domain.delivery import Receipt
 from teranga.domain.limits import BadInputError
-from teranga.domain.messages import Inbound
+from teranga.domain.messages import Address, Inbound
+from teranga.domain.phones import canonical_phone
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Adapter(ABC):
         """The body that proves this webhook is ours, or None to refuse."""
         return None
 
+    def phone(self, customer: str) -> str | None:  # noqa: ARG002
+        """The number that the provider vouches for, with its `+`. It unlocks the orders."""
+        return None
+
     @abstractmethod
     def verify(self, webhook: Webhook) -> bool:
         """Whether the request really comes from the provider."""
@@ -64,6 +69,13 @@ class Adapter(ABC):
     @abstractmethod
     def send(self, outgoing: Outgoing) -> str:
         """Return the provider's id for the message, or raise a kind of `SendError`."""
+
+
+def phone_of(address: Address, adapters: Mapping[str, Adapter], country: str) -> str | None:
+    """A customer's phone, known from the channel alone. An API caller is trusted to give it."""
+    adapter = adapters.get(address.channel)
+    vouched = adapter.phone(address.customer) if adapter else None
+    return canonical_phone(address.customer if address.channel == "api" else vouched or "", country)
 
 
 def same_secret(given: str, expected: str) -> bool:

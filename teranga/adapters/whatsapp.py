@@ -70,6 +70,9 @@ class WhatsApp(Adapter):
         ours = same_secret(query.get("hub.verify_token", ""), self._verify_token)
         return query.get("hub.challenge") if ours and query.get("hub.mode") == "subscribe" else None
 
+    def phone(self, customer: str) -> str | None:
+        return f"+{customer}" if customer.isdecimal() else None
+
     def verify(self, webhook: Webhook) -> bool:
         digest = hmac.new(self._app_secret, webhook.body, hashlib.sha256).hexdigest()
         return same_secret(webhook.headers.get("x-hub-signature-256", ""), f"sha256={digest}")

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypedDict
 
 from teranga.domain.delivery import Status
 from teranga.domain.limits import MAX_WEBHOOK_TEXT_LENGTH, BadInputError, checked_id, storable
@@ -20,6 +20,13 @@ Outcome = Literal["answered", "clarified", "escalated", "declined"]
 STORED_CHANNELS = frozenset({"api", "web"})
 # The mailboxes of the workers' own chores. No customer may write to one.
 CHORE_CHANNEL = "chore"
+
+
+class Option(TypedDict):
+    """A choice on a menu."""
+
+    id: str
+    title: str
 
 
 @dataclass(frozen=True)

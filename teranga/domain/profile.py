@@ -13,6 +13,18 @@ def _placeholders(sentence: str) -> set[str]:
     return {name for _, name, _, _ in Formatter().parse(sentence) if name is not None}
 
 
+Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
+
+
+class Endpoints(BaseModel):
+    """The shop's own system, if it has one."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    orders: Url | None = None
+    payments: Url | None = None
+
+
 class Profile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -23,6 +35,7 @@ class Profile(BaseModel):
     )
     timezone: ZoneInfo = ZoneInfo("UTC")
     reply_within_hours: float = Field(24, gt=0, le=24 * 30)
+    endpoints: Endpoints = Endpoints()
     wording: dict[Language, dict[str, str]] = {}
 
     @field_validator("wording")

@@ -9,6 +9,8 @@ from teranga.knowledge.reading import columns, grids
 from teranga.knowledge.reading.decoding import UnreadableError, decode
 
 _ROUTES: dict[str, Route] = {route: route for route in get_args(Route)} | {
+    "not_dispute": "simple",
+    "unknown": "simple",
     "litige": "dispute",
     "humain": "human",
     "hors_sujet": "off_topic",

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from copy import copy
 from pathlib import Path
 
 from teranga.knowledge.local.encoder import Encoder
@@ -64,6 +65,13 @@ class Library:
         shop = self._folder.read()
         if previous and previous.shop == shop:
             return previous
+        if previous and (previous.shop.passages, previous.shop.examples) == (
+            shop.passages,
+            shop.examples,
+        ):
+            model = copy(previous)  # a new order or a new sentence needs no new index
+            model.shop = shop
+            return model
         model = LocalModel(shop, self._vectors)
         self._vectors.save()
         log.info("indexed", extra={"passages": len(shop.passages), "encoder": model.has_encoder})

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from teranga.domain.profile import Profile
+from teranga.domain.records import Record
 from teranga.knowledge.examples import Example, parse_examples
+from teranga.knowledge.orders import OrdersFile
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.profile_file import ProfileFile
 from teranga.knowledge.reading import read_passages
@@ -20,6 +22,8 @@ class Shop:
     profile: Profile = field(default_factory=Profile)
     passages: list[Passage] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
+    # None when the shop keeps no such file.
+    orders: list[Record] | None = None
     # The files that cannot be read, each with its cause.
     problems: dict[str, str] = field(default_factory=dict)
 
@@ -33,17 +37,23 @@ class ShopFolder:
         self._profile = ProfileFile(path, keep_in)
         self._examples = Watched(path / "examples.csv", parse_examples, keep_in)
         self._knowledge: dict[str, Watched[list[Passage]]] = {}
+        self._orders: OrdersFile | None = None
 
     def read(self) -> Shop:
         """The shop as it is now. Only the files that changed are parsed again."""
         self._knowledge = {name: self._watched(name) for name in self._knowledge_files()}
-        files: list[Watched[Any]] = [self._profile, self._examples, *self._knowledge.values()]
+        profile = self._profile.current()
+        if self._orders is None or self._orders.country != profile.country:
+            self._orders = OrdersFile(self.path, profile.country)
+        files: list[Watched[Any]] = [self._profile, self._examples, self._orders]
+        files += self._knowledge.values()
         for file in files:
             file.refresh()
         return Shop(
-            self._profile.current(),
+            profile,
             [passage for file in self._knowledge.values() for passage in file.value or []],
             self._examples.value or [],
+            self._orders.value,
             {str(file.path.relative_to(self.path)): file.problem for file in files if file.problem},
         )
 

@@ -43,12 +43,14 @@ class MessageView(BaseModel):
     route: Route | None = None
     outcome: Outcome | None = None
     sources: list[str] = []
+    options: list[str] = []
 
     @classmethod
     def of(cls, message: Message) -> Self:
         shown = {
             "created_at": _moment(message.created_at),
             "sources": message.details.get("sources", []),
+            "options": [option["title"] for option in message.details.get("options", [])],
         }
         return cls.model_validate(vars(message) | shown)
 

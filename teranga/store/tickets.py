@@ -27,6 +27,12 @@ def unfinished(connection: Connection, conversation_id: int) -> Ticket | None:
     return next(iter(_fetch(connection, query)), None)
 
 
+def of(connection: Connection, conversation_id: int, limit: int = 10) -> list[Ticket]:
+    """A conversation's tickets, latest first."""
+    query = _TICKETS.where(tickets.c.conversation_id == conversation_id)
+    return _fetch(connection, query.order_by(tickets.c.id.desc()).limit(limit))
+
+
 def listed(connection: Connection, status: TicketStatus | None, limit: int) -> list[Ticket]:
     """Unfinished tickets, most urgent first, then closed ones, latest first."""
     found = []

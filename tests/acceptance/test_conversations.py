@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.rig import meta
-from tests.rig.site import new_customer
+from tests.rig.site import in_letters, new_customer
 from tests.rig.waiting import until
 
 
@@ -76,8 +76,8 @@ def test_a_message_that_arrives_as_its_ticket_closes_is_never_left_unseen(site):
 
 def test_a_closed_dispute_does_not_escalate_again(site, customer):
     site.act(site.ticket_for(customer), "close")
-    assert site.ask(customer, f"echo {customer}")["outcome"] == "answered"
-    routing = site.model.seen(f"echo {customer}")[0].json["messages"]
+    assert site.ask(customer, f"echo {in_letters(customer)}")["outcome"] == "answered"
+    routing = site.model.seen(f"echo {in_letters(customer)}")[0].json["messages"]
     assert [message["role"] for message in routing] == ["system", "user"]
     assert site.conversation(customer)["ticket"] is None
 

@@ -2,6 +2,7 @@
 
 from tests.rig import meta
 from tests.rig.server import HANG_UP
+from tests.rig.site import in_letters
 from tests.rig.waiting import until
 
 
@@ -70,8 +71,8 @@ def test_a_claim_cancels_a_bot_reply_that_was_refused_meanwhile(site, customer):
 
     site.act(ticket, "reply", text="Un instant")
     site.act(ticket, "release")
-    site.ask(customer, f"echo {customer}")
-    remembered = site.model.seen(f"echo {customer}")[-1].json["messages"]
+    site.ask(customer, f"echo {in_letters(customer)}")
+    remembered = site.model.seen(f"echo {in_letters(customer)}")[-1].json["messages"]
     said = [message["content"] for message in remembered if message["role"] == "assistant"]
     assert said[1:] == ["Un instant"]
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.rig.openai import completion
 from tests.rig.server import HANG_UP, Gate
-from tests.rig.site import Site, new_customer
+from tests.rig.site import Site, in_letters, new_customer
 from tests.rig.waiting import until
 
 ALWAYS = -1
@@ -54,5 +54,7 @@ def test_nonsense_never_reaches_the_customer(site, customer, response):
 
 
 def test_a_passing_rate_limit_only_slows_the_answer(site, customer):
-    site.model.refuse(customer, 429, {"error": {"message": "slow down"}}, times=4)
-    assert site.ask(customer, f"echo {customer}")["text"] == f"echo {customer}"
+    site.model.refuse(in_letters(customer), 429, {"error": {"message": "slow down"}}, times=4)
+    assert (
+        site.ask(customer, f"echo {in_letters(customer)}")["text"] == f"echo {in_letters(customer)}"
+    )

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.rig import meta
 from tests.rig.openai import last_said
-from tests.rig.site import new_customer
+from tests.rig.site import in_letters, new_customer
 from tests.rig.waiting import until
 
 
@@ -45,16 +45,16 @@ def test_once(site, customer):
 
 def test_in_order(site, customer):
     other = new_customer()
-    with site.model.holding(f"echo {customer} 0") as gate:
-        site.write(customer, f"echo {customer} 0")
+    with site.model.holding(f"echo {in_letters(customer)} 0") as gate:
+        site.write(customer, f"echo {in_letters(customer)} 0")
         gate.wait()
         for number in range(1, 40):
-            site.write(customer, f"echo {customer} {number}")
+            site.write(customer, f"echo {in_letters(customer)} {number}")
         assert site.ask(other, "echo pas d'attente")["status"] == "sent"
-        assert len(site.model.seen(customer)) == 1
+        assert len(site.model.seen(in_letters(customer))) == 1
     site.settled(customer)
     answered = "\n".join(site.meta.texts(customer)).split("\n")
-    assert answered == [f"echo {customer} {number}" for number in range(40)]
+    assert answered == [f"echo {in_letters(customer)} {number}" for number in range(40)]
 
 
 def test_nobody_is_left_in_silence(own_site, customer):
@@ -89,8 +89,8 @@ def test_a_promised_handover_exists(site, customer):
 
 def test_the_bot_never_talks_over_a_person(site, customer):
     ticket = site.ticket_for(customer)
-    with site.model.holding(f"echo {customer}") as gate:
-        site.write(customer, f"echo {customer}")
+    with site.model.holding(f"echo {in_letters(customer)}") as gate:
+        site.write(customer, f"echo {in_letters(customer)}")
         gate.wait()
         site.act(ticket, "reply", text="Je m'en occupe")
     messages = site.settled(customer)["messages"]
@@ -130,12 +130,14 @@ def test_a_customer_sees_only_their_own_data(site):
     customers = [new_customer() for _ in range(8)]
     for turn in range(3):
         for customer in customers:
-            site.write(customer, f"echo secret de {customer}", id=f"same-id-{turn}")
+            site.write(customer, f"echo secret de {in_letters(customer)}", id=f"same-id-{turn}")
     for customer in customers:
         assert sum(m["author"] == "customer" for m in site.settled(customer)["messages"]) == 3
-        for request in site.model.seen(f"secret de {customer}"):
-            assert customer in last_said(request)
-            assert request.body.count(b"secret de") == request.body.count(customer.encode())
+        for request in site.model.seen(f"secret de {in_letters(customer)}"):
+            assert in_letters(customer) in last_said(request)
+            assert request.body.count(b"secret de") == request.body.count(
+                in_letters(customer).encode()
+            )
     # The same id on another channel is another person.
     site.api.post("/v1/messages", json={"customer": customers[0], "text": "echo ailleurs"})
     site.settled(customers[0], "api")

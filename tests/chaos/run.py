@@ -13,13 +13,14 @@ import httpx
 from tests.chaos.verdict import judge
 from tests.rig import meta
 from tests.rig.openai import last_said
-from tests.rig.site import ROOT, TERANGA, free_port
+from tests.rig.site import ROOT, TERANGA, free_port, in_letters
 from tests.rig.waiting import until
 
 SENDERS = 4
 MESSAGES_A_CUSTOMER = 25
 REPEATED = 0.2
-MODEL_SECONDS = 0.05
+# Long enough for kills to fall inside model calls and sends.
+MODEL_SECONDS, SEND_SECONDS = 0.05, 0.03
 
 
 class Chaos:
@@ -33,6 +34,7 @@ class Chaos:
         self.allowed = 0
         self.running = {}
         site.model.script("", self._timed, times=-1)
+        site.meta.script("", lambda _: time.sleep(SEND_SECONDS), times=-1)
 
     def run(self, patience=90):
         for name in self.victims():
@@ -93,7 +95,7 @@ class Chaos:
             for _ in range(count):
                 until(lambda: self._total() < self.allowed, 300)
                 customer = customer if chance.random() < 0.3 else chance.choice(customers)
-                name = f"{customer}-{self.accepted[customer]}"
+                name = in_letters(f"{customer}-{self.accepted[customer]}")
                 bodies.append(
                     meta.envelope({"messages": [meta.message(customer, f"echo {name}", name)]})
                 )
@@ -116,7 +118,7 @@ class Chaos:
     def _timed(self, request):
         began = time.monotonic()
         time.sleep(MODEL_SECONDS)
-        if customer := re.search(r"echo (\d+)-", last_said(request)):
+        if customer := re.search(r"echo (\w+)-", last_said(request)):
             self.model_calls[customer[1]].append((began, time.monotonic()))
 
     def _drained(self):

@@ -1,6 +1,6 @@
 """Compares what the provider received with what Teranga accepted.
 
-Each message is "echo CUSTOMER-N", and the stand-in model answers a turn with its own text.
+Each message is "echo CUSTOMER-N" in letters, and the stand-in model answers a turn with its own text.
 """
 
 import re
@@ -9,6 +9,9 @@ from dataclasses import dataclass, fields
 from itertools import pairwise
 
 from tests.rig.meta import text_of
+from tests.rig.site import in_letters
+
+_DIGITS = str.maketrans(in_letters("0123456789"), "0123456789")
 
 
 @dataclass
@@ -32,7 +35,7 @@ class Verdict:
 
 
 def numbers(text):
-    return [int(number) for number in re.findall(r"echo \d+-(\d+)", text or "")]
+    return [int(n.translate(_DIGITS)) for n in re.findall(r"echo \w+-(\w+)", text or "")]
 
 
 def judge(accepted, conversations, provider, model_calls):

@@ -34,6 +34,11 @@ def new_customer():
     return str(next(_numbers))
 
 
+def in_letters(number):
+    """For a text that the stand-in model echoes: the verifier would refuse invented figures."""
+    return str(number).translate(str.maketrans("0123456789", "ghijklmnop"))
+
+
 def free_port():
     """Below the range that the system gives to outgoing connections, so that it stays free."""
     while True:

@@ -5,15 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from teranga.domain.text import fold
+from teranga.knowledge.local.frequencies import frequencies
 from teranga.knowledge.local.grams import Floats
 from teranga.knowledge.local.index import Index, Likeness, Query
 
 SHORTLIST = 10
 MAX_ROWS_AN_ANSWER = 5
+# Asked about a product, these are not answered by its price.
+_ABOUT_THE_GOODS = (
+    "advice product_info usage origin authenticity organic halal allergy shelf_life storage "
+    "cleaning colours materials weight_dimensions brand difference pregnancy_safety compatibility "
+    "durability power_use included restock"
+)
 _INTENT_GROUPS = (
     ("simple/price", "simple/stock"),
     ("simple/delivery_area", "simple/delivery_fee", "simple/delivery_time"),
-    ("simple/advice", "simple/product_info", "simple/usage"),
+    tuple(f"simple/{name}" for name in _ABOUT_THE_GOODS.split()),
     ("off_topic/",),
 )
 
@@ -24,8 +32,9 @@ class Candidates:
 
     groups: list[list[int]]
     features: Floats
-    # 1 where the query is a row's whole name and words of its table, and nothing else.
-    spelled_out: Floats
+    # Bounds on the confidence, which the ranker's guess cannot cross.
+    least: Floats
+    most: Floats
 
 
 def candidates(index: Index, query: Query) -> Candidates:
@@ -33,7 +42,7 @@ def candidates(index: Index, query: Query) -> Candidates:
     shared = np.zeros(len(index.entries), np.float32)
     for term in query.terms:
         shared[index.holders.get(term, [])] += index.weight(term) * index.rarity(term)
-    rough = likeness.any_grams + likeness.any_meaning + 0.3 * likeness.intent + 0.4 * shared
+    rough = likeness.any_grams + likeness.any_meaning + 0.3 * likeness.any_intent + 0.4 * shared
     groups: list[list[int]] = []
     for position in np.argsort(-rough)[: 5 * SHORTLIST].tolist():
         if len(groups) < SHORTLIST and not any(position in group for group in groups):
@@ -51,14 +60,26 @@ def candidates(index: Index, query: Query) -> Candidates:
     return Candidates(
         [group[:MAX_ROWS_AN_ANSWER] for group in groups],
         features.astype(np.float32),
-        np.array([_is_spelled_out(index, query, group[0]) for group in groups], np.float32),
+        *np.array([_bounds(index, query, group[0]) for group in groups], np.float32).T,
     )
 
 
-def _is_spelled_out(index: Index, query: Query, position: int) -> bool:
-    found, asked = index.terms[position], set(query.terms)
-    named = any(name and name <= asked for name in found.names)
-    return index.entries[position].kind == "row" and named and asked <= found.title | found.context
+def spells_out(index: Index, query: Query, row: int) -> bool:
+    """Whether the query is a row's whole name, with words of its table and nothing else."""
+    found, asked = index.terms[row], set(query.terms)
+    return (
+        any(name and name <= asked for name in found.names) and asked <= found.title | found.context
+    )
+
+
+def _bounds(index: Index, query: Query, position: int) -> tuple[float, float]:
+    entry = index.entries[position]
+    if entry.kind != "row":
+        return 0, 1
+    if not index.terms[position].title & query.terms.keys():
+        # A like product may be offered on a menu. Another town is never of use.
+        return 0, 0 if entry.is_delivery else 0.4
+    return 0.9 * spells_out(index, query, position), 1
 
 
 def _equally_named(index: Index, query: Query, position: int, rough: Floats) -> list[int]:
@@ -88,11 +109,33 @@ def _evidence(index: Index, query: Query, likeness: Likeness, position: int) -> 
 
     whole = mass(asked) + 0.1
     missed = asked - found.all
+    order, words = list(query.terms), list(query.terms.values())
+    weights = np.array([index.weight(term) for term in order])
+    lacking = np.array([term in missed for term in order], dtype=bool)
+    near = np.where(lacking, index.vectors.nearest_words(words, found.words), 1)
+    back = index.vectors.nearest_words(found.words[: len(found.title)], words)
+    # "Lapin braisé" is not "poulet braisé": a missing word that stands beside a matching one.
+    swapped = [
+        index.weight(term) * (1 - near[n])
+        for n, term in enumerate(order)
+        if term in missed and found.title & set(order[max(n - 1, 0) : n + 2])
+    ]
+    named = max(sum(telling(name & asked)) / (sum(telling(name)) + 0.05) for name in found.names)
+    # A word that everyday language seldom uses is a product or a place, not a turn of phrase.
+    unusual = [
+        index.weight(term) * (1 - frequencies().of(fold(query.terms[term]))) for term in missed
+    ]
     return [
         *(float(scores[position]) for scores in vars(likeness).values()),
         mass(asked & found.title) / whole,
         mass(asked & found.all) / whole,
-        max(sum(telling(name & asked)) / (sum(telling(name)) + 0.05) for name in found.names),
+        named,
+        float(weights @ near) / whole,
+        float((weights * near)[lacking].max(initial=0)),
+        -float((weights * (1 - near)).max(initial=0)),
+        float(back.mean()) if back.size else 0,
+        -max(swapped, default=0) * (1 - named) * (index.entries[position].kind == "row"),
+        -max(unusual, default=0),
         min(sum(telling(asked & found.title)), 2),
         min(sum(telling(asked & found.all)), 2),
         max(telling(asked & found.all)),
@@ -112,7 +155,7 @@ def _leads(evidence: Floats) -> Floats:
 def _about(index: Index, query: Query) -> list[float]:
     names = index.trained.intent_names
     unknown = [index.weight(term) for term in query.terms if term not in index.holders]
-    last = query.terms[-1] if query.terms else ""
+    last = next(reversed(query.terms), "")
     return [
         *(
             float(query.intents[[name.startswith(group) for name in names]].sum())
@@ -129,7 +172,7 @@ def _about(index: Index, query: Query) -> list[float]:
 
 def _about_entry(index: Index, group: list[int], about_query: list[float]) -> list[float]:
     entry = index.entries[group[0]]
-    row, place = entry.kind == "row", "livraison" in index.terms[group[0]].context
+    row, place = entry.kind == "row", entry.is_delivery
     goods, delivery, advice, _, _, _, most_unknown, last_unknown, _ = about_query
     return [
         row,

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from functools import lru_cache
 
 import numpy as np
 
@@ -44,21 +45,29 @@ class Encoder:
         # More runs at once than cores would only take more memory.
         self._running = threading.Semaphore(os.cpu_count() or 1)
 
+        self.word = lru_cache(maxsize=4000)(self._word)
+
     def encode(self, text: str) -> Floats:
         """A vector of unit length."""
-        pieces = self._pieces.encode(text)[: MAX_TOKENS - 2]
-        # The model's ids are SentencePiece's, shifted by one.
-        ids = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
-        rows = b"".join(
-            os.pread(self._weights.fileno(), _ROW_BYTES, self._words_at + id_ * _ROW_BYTES)
-            for id_ in ids
-        )
-        embedded = np.frombuffer(rows, np.float32).reshape(-1, WIDTH) + self._positions[: len(ids)]
+        rows = self._rows([_START, *self._ids(text)[: MAX_TOKENS - 2], _END])
+        embedded = rows + self._positions[: len(rows)]
         with self._running:
             (hidden,) = self._session.run(None, {"embedded": embedded[None]})
-        mean = hidden[0].mean(axis=0)
-        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+        return _unit(hidden[0].mean(axis=0))
 
-    def knows(self, word: str) -> bool:
-        """Whether the word is common enough to be one piece of the vocabulary."""
-        return bool(self._pieces.piece_to_id(f"▁{word}"))
+    def _word(self, word: str) -> Floats:
+        """A rough vector for one word, from the input table alone: it costs almost nothing."""
+        return _unit(self._rows(self._ids(word) or [_UNKNOWN]).sum(axis=0))
+
+    def _ids(self, text: str) -> list[int]:
+        # The model's ids are SentencePiece's, shifted by one.
+        return [piece + 1 if piece else _UNKNOWN for piece in self._pieces.encode(text)]
+
+    def _rows(self, ids: list[int]) -> Floats:
+        file, start = self._weights.fileno(), self._words_at
+        rows = b"".join(os.pread(file, _ROW_BYTES, start + id_ * _ROW_BYTES) for id_ in ids)
+        return np.frombuffer(rows, np.float32).reshape(-1, WIDTH)
+
+
+def _unit(vector: Floats) -> Floats:
+    return np.asarray(vector / np.linalg.norm(vector), dtype=np.float32)

@@ -29,12 +29,12 @@ class Entry:
     parts: tuple[str, ...] = ()
     # Words that hold for a whole table: its heading and its columns' names.
     context: str = ""
+    is_delivery: bool = False
 
     @property
     def id(self) -> str:
-        """The same in every worker, and across an edit of the answer."""
-        name = f"{self.source}\n{self.title}\n{self.text if self.kind == 'prose' else ''}"
-        return hashlib.sha256(name.encode()).hexdigest()[:16]
+        """The same in every worker, and in every version of the files that says the same."""
+        return hashlib.sha256(f"{self.title}\n{self.text}".encode()).hexdigest()[:10]
 
 
 def entries_of(passages: Iterable[Passage]) -> list[Entry]:
@@ -79,11 +79,22 @@ def _row(passage: Passage) -> Entry:
         "livraison" if places and roles & {"price", "delay"} else "",
         "prix" if "price" in roles else "",
         "disponible" if "stock" in roles else "",
+        "délai temps durée jours" if "delay" in roles else "",
     ]
     columns = [column for column, _ in passage.cells]
     context = " ".join([passage.heading, _file_words(passage), *topics, *columns])
     key = f"{topics[0]} {title}".strip()
-    return Entry("row", passage.source, title, passage.text, tuple(names), (key,), (), context)
+    return Entry(
+        "row",
+        passage.source,
+        title,
+        passage.text,
+        tuple(names),
+        (key,),
+        (),
+        context,
+        bool(topics[0]),
+    )
 
 
 def _prose(passage: Passage) -> Entry:

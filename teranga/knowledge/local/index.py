@@ -9,12 +9,14 @@ import numpy as np
 from teranga.knowledge.local import grams
 from teranga.knowledge.local.entries import Entry
 from teranga.knowledge.local.grams import Floats
-from teranga.knowledge.local.lexicon import standardise, terms
+from teranga.knowledge.local.lexicon import content_words, dictionary, standardise, term, terms
+from teranga.knowledge.local.neighbours import SHARP, influence
 from teranga.knowledge.local.spelling import Speller
 from teranga.knowledge.local.trained import Trained
 from teranga.knowledge.local.vectors import Vectors
 
-_WIDTH = 1 << 18
+_WIDTH = 1 << 17
+_WORDS_COMPARED = 40
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,8 @@ class Query:
     """A message, as the models read it."""
 
     text: str
-    terms: tuple[str, ...]
+    # Each term in order, with the word that it was written as.
+    terms: dict[str, str]
     vector: Floats
     intents: Floats
     routes: Floats
@@ -34,6 +37,7 @@ class Terms:
     title: frozenset[str]
     context: frozenset[str]
     all: frozenset[str]
+    words: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,15 @@ class Likeness:
     any_grams: Floats
     key_meaning: Floats
     any_meaning: Floats
-    intent: Floats
+    key_intent: Floats
+    any_intent: Floats
 
 
 class Index:
     def __init__(self, entries: list[Entry], trained: Trained, vectors: Vectors) -> None:
         self.entries = entries
         self.trained = trained
-        self._vectors = vectors
+        self.vectors = vectors
         pieces = [(*entry.keys, *entry.parts) for entry in entries]
         texts = [standardise(text) for group in pieces for text in group]
         self._starts = np.cumsum([0, *map(len, pieces)])[:-1]
@@ -64,7 +69,8 @@ class Index:
         )
         counted = grams.counts(texts, _WIDTH)
         self._rarity = grams.rarity(counted)
-        self._grams = grams.weighted(counted, self._rarity).T.tocsr()
+        self._grams = grams.weighted(counted, self._rarity)
+        self._owners = np.repeat(np.arange(len(entries)), [len(group) for group in pieces])
         self._meanings = vectors.of(texts)
         self._intents = np.sqrt(trained.intents(trained.rows(texts), self._meanings))
 
@@ -72,38 +78,44 @@ class Index:
         self.holders: dict[str, list[int]] = defaultdict(list)
         self.named: dict[str, set[int]] = defaultdict(set)
         for position, found in enumerate(self.terms):
-            for term in found.all:
-                self.holders[term].append(position)
-            for term in found.title if entries[position].kind == "row" else ():
-                self.named[term].add(position)
-        encoder = vectors.encoder
-        self._speller = Speller(
-            [*texts, *(f"{entry.text} {entry.context}" for entry in entries)],
-            encoder.knows if encoder else lambda _: False,
-        )
+            for held in found.all:
+                self.holders[held].append(position)
+            for held in found.title if entries[position].kind == "row" else ():
+                self.named[held].add(position)
+        self._speller = Speller([*texts, *(f"{entry.text} {entry.context}" for entry in entries)])
 
     def spelled(self, message: str) -> str:
         return self._speller.repair(standardise(message))
 
     def read(self, message: str) -> Query:
         text = self.spelled(message)
-        vector, row = self._vectors.of_message(text), self.trained.rows([text])
+        vector, row = self.vectors.of_message(text), self.trained.rows([text])
         intents, routes = (
             head(row, vector[None])[0] for head in (self.trained.intents, self.trained.routes)
         )
-        return Query(text, tuple(dict.fromkeys(terms(text))), vector, intents, routes)
+        return Query(text, _words_by_term(text), vector, intents, routes)
 
     def likeness(self, query: Query) -> Likeness:
-        row = grams.weighted(grams.counts([query.text], _WIDTH), self._rarity)
-        by_grams, by_meaning = (row @ self._grams).toarray()[0], self._meanings @ query.vector
+        by_grams, by_meaning = self._resemblance(query)
+        by_intent = self._intents @ np.sqrt(query.intents)
         each_text = (
             by_grams * self._is_key,
             by_grams,
             by_meaning * self._is_key,
             by_meaning,
-            self._intents @ np.sqrt(query.intents),
+            by_intent * self._is_key,
+            by_intent,
         )
         return Likeness(*(np.maximum.reduceat(scores, self._starts) for scores in each_text))
+
+    def votes(self, query: Query) -> Floats:
+        """For each entry, the say that its phrasings have among the query's neighbours."""
+        near, says = influence(self._grams, self._meanings, *self._resemblance(query), SHARP)
+        return np.bincount(self._owners[near], says, len(self.entries)).astype(np.float32)
+
+    def _resemblance(self, query: Query) -> tuple[Floats, Floats]:
+        row = grams.weighted(grams.counts([query.text], _WIDTH), self._rarity)
+        return self._grams @ row.toarray()[0], self._meanings @ query.vector
 
     def weight(self, term: str) -> float:
         """From 0 to 1: how much of a message's subject a term carries."""
@@ -114,10 +126,21 @@ class Index:
         return 1 / (1 + math.log(max(len(self.holders.get(term, ())), 1)))
 
 
+def _words_by_term(text: str) -> dict[str, str]:
+    return {term(word): dictionary().get(word, word) for word in content_words(text)}
+
+
 def _terms_of(entry: Entry) -> Terms:
     def found(text: str) -> frozenset[str]:
         return frozenset(terms(standardise(text)))
 
+    words = _words_by_term(standardise(f"{entry.title} {entry.text}"))
     names = [found(name) for name in entry.names]
     title, context = found(entry.title).union(*names), found(entry.context)
-    return Terms(names, title, context, title | context | found(entry.text))
+    return Terms(
+        names,
+        title,
+        context,
+        title | context | found(entry.text),
+        tuple(words.values())[:_WORDS_COMPARED],
+    )

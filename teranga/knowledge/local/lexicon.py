@@ -11,6 +11,7 @@ from teranga.domain.wording import Language
 
 _WORD = re.compile(r"[^\W_]+")
 _THOUSANDS = re.compile(r"(?<=\d)[ .\u00a0\u202f](?=\d{3}\b)")
+_HALF = re.compile(r"(?i)\b(?:demi|1/2|half(?: a)?)[ -]?(kilo|kg|litre|liter)\b")
 _ELISION = re.compile(r"\b(?:[cdjlmnst]|qu)'")
 _SOUNDS = [
     (re.compile(pattern), sound)
@@ -79,7 +80,8 @@ def standardise(text: str) -> str:
         keep = after in {"'", "\u2019"} or (english and word in _function_words("en"))
         return match[0] if keep else _spellings().get(word, match[0])
 
-    return " ".join(_WORD.sub(spelled_out, text).split())
+    spelled = " ".join(_WORD.sub(spelled_out, text).split())
+    return _HALF.sub(lambda half: "500 g" if half[1][0] in "kK" else "500 ml", spelled)
 
 
 def content_words(text: str) -> list[str]:

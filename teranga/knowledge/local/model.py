@@ -1,34 +1,27 @@
 """What the graph asks of the local model."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
-
 from teranga.domain.messages import Route
-from teranga.knowledge.local.candidates import candidates
+from teranga.knowledge.local import parts
 from teranga.knowledge.local.entries import entries_of
-from teranga.knowledge.local.follow_ups import stand_alone
+from teranga.knowledge.local.follow_ups import (
+    has_subject,
+    is_elliptical,
+    names_something_new,
+    stand_alone,
+)
 from teranga.knowledge.local.index import Index
+from teranga.knowledge.local.router import Router
+from teranga.knowledge.local.search import SURE, Match, Search
 from teranga.knowledge.local.trained import ROUTES, Trained, shipped
 from teranga.knowledge.local.vectors import Vectors
 from teranga.knowledge.shop import Shop
 
-SURE = 0.5
-# A missed complaint is the worst mistake, and a rebuffed customer the next.
-HAND_OVER_FROM = 0.45
+ONE_SENTENCE_FROM = 0.8
+BEYOND_DOUBT = 0.9
 DECLINE_FROM = 0.6
-
-
-@dataclass(frozen=True)
-class Match:
-    """Something that the shop's files say, and how likely it is to answer the question."""
-
-    id: str
-    source: str
-    title: str
-    text: str
-    confidence: float
+_FAINT = 0.03
 
 
 class LocalModel:
@@ -39,36 +32,61 @@ class LocalModel:
         self.has_encoder = vectors.encoder is not None
         trained = trained or shipped(encoder=self.has_encoder)
         self.index = Index(entries_of(shop.passages), trained, vectors)
+        asked = [passage.question for passage in shop.passages if passage.question]
+        self._router = Router(asked, shop.examples, trained, vectors)
         # Routing and answering read the same message, one after the other.
-        self._read = lru_cache(maxsize=256)(self.index.read)
-        self.search = lru_cache(maxsize=256)(self._search)
+        self._read = lru_cache(maxsize=128)(self.index.read)
+        self._search = Search(self.index, self._read)
+        self.is_well_known = self._search.is_well_known
+        self.search = lru_cache(maxsize=128)(self._search.matches)
 
     def route(self, message: str) -> Route:
-        chance = dict(zip(ROUTES, self._read(message).routes.tolist(), strict=True))
-        if chance["dispute"] + chance["human"] >= HAND_OVER_FROM:
-            return "dispute" if chance["dispute"] >= chance["human"] else "human"
-        answerable = any(match.confidence >= SURE for match in self.search(message))
-        return "off_topic" if chance["off_topic"] >= DECLINE_FROM and not answerable else "simple"
+        chance, sentences = self._chances(message), parts.sentences(message)
+        weighed = [(message, chance, self._router.hand_over_from)]
+        # A complaint must not drown in the questions around it.
+        if len(sentences) > 1 and not self._router.is_taught:
+            weighed += [(s.text, self._chances(s.text), ONE_SENTENCE_FROM) for s in sentences]
+        for text, chances, threshold in weighed:
+            needs_a_person = self._router.needs_a_person(chances["dispute"], chances["human"])
+            if needs_a_person >= threshold and (
+                needs_a_person >= BEYOND_DOUBT or not self.is_well_known(text)
+            ):
+                return "dispute" if chances["dispute"] >= chances["human"] else "human"
+        if chance["off_topic"] < DECLINE_FROM:
+            return "simple"
+        near = any(match.confidence >= SURE / 2 for match in self.search(message))
+        return "simple" if near else "off_topic"
 
-    def intent(self, message: str) -> tuple[str, float]:
-        """The likeliest of the shipped intents, such as "greeting", and its probability."""
-        chances = self._read(message).intents
-        name = self.index.trained.intent_names[int(chances.argmax())]
-        return name.partition("/")[2], float(chances.max())
+    def intents(self, message: str) -> dict[str, float]:
+        """The chance of each shipped intent, such as "greeting" or "order_status"."""
+        names = (name.partition("/")[2] for name in self.index.trained.intent_names)
+        return dict(zip(names, self._read(message).intents.tolist(), strict=True))
 
     def stand_alone(self, message: str, earlier: list[str]) -> str:
         """Add to a follow-up the subject that it leaves unsaid."""
-        return stand_alone(self.index, message, earlier)
+        carried = stand_alone(self.index, message, earlier)
+        if carried != message or not earlier or names_something_new(self.index, message):
+            return carried
+        # "Sur quel numéro ?" finds nothing alone, and is clear after the question before it.
+        alone = self.search(message)
+        if not alone or alone[0].confidence >= SURE:
+            return message
+        joined = f"{earlier[-1].rstrip('?!. ')} {message}".replace("\n", " ")[-300:]
+        together = self.search(joined)[0]
+        echoed = any(m.id == together.id and m.confidence >= _FAINT for m in alone)
+        return (
+            joined
+            if together.confidence >= SURE and (echoed or is_elliptical(self.index, message))
+            else message
+        )
 
-    def _search(self, message: str) -> tuple[Match, ...]:
-        if not self.index.entries:
-            return ()
-        found = candidates(self.index, self._read(message))
-        confidences = np.maximum(self.index.trained.ranker(found.features), 0.9 * found.spelled_out)
-        matches = map(self._match, found.groups, confidences.tolist())
-        return tuple(sorted(matches, key=lambda match: -match.confidence))
+    def has_subject(self, message: str) -> bool:
+        return has_subject(self.index, message)
 
-    def _match(self, group: list[int], confidence: float) -> Match:
-        first = self.index.entries[group[0]]
-        text = "\n\n".join(self.index.entries[position].text for position in sorted(group))
-        return Match(first.id, first.source, first.title, text, confidence)
+    def chosen(self, ids: str) -> Match | None:
+        """What a menu's choice says now, or None if it has left the files."""
+        return self._search.by_ids(ids)
+
+    def _chances(self, message: str) -> dict[Route, float]:
+        chances = self._router.chances(self._read(message))
+        return dict(zip(ROUTES, chances.tolist(), strict=True))

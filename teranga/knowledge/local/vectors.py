@@ -31,6 +31,13 @@ class Vectors:
         """Customers' texts are never kept."""
         return self.encoder.encode(text) if self.encoder else np.zeros(0, np.float32)
 
+    def nearest_words(self, words: Sequence[str], others: Sequence[str]) -> Floats:
+        """For each word, how close in meaning the closest of the others is."""
+        if not (self.encoder and words and others):
+            return np.zeros(len(words), np.float32)
+        ours, theirs = (np.array([*map(self.encoder.word, group)]) for group in (words, others))
+        return np.asarray((ours @ theirs.T).max(axis=1))
+
     def of(self, texts: Sequence[str]) -> Floats:
         if self.encoder is None:
             return np.zeros((len(texts), 0), np.float32)

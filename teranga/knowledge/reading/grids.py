@@ -16,6 +16,7 @@ MAX_UNZIPPED_BYTES = 50 * 1024 * 1024
 MAX_CELLS = 1_000_000
 # On a tie the first wins: commas also occur inside French prices and sentences.
 _SEPARATORS = "\t;|,"
+_END = "END"
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,17 @@ def from_text(text: str) -> Grid:
     if lines and lines[0].lower().startswith("sep="):  # Excel's hint to itself
         lines[0] = "\n"
     separator = max(_SEPARATORS, key=lambda candidate: _regular_rows(lines[:200], candidate))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    # An unclosed quote swallows all that follows, and so would swallow this last line.
+    reader = csv.reader([*lines, "\n", _END], delimiter=separator, skipinitialspace=True)
     grid = []
     try:
         for cells in reader:
             grid.append(Row(reader.line_num, [cell.strip() for cell in cells]))
-            _check_not_swallowing(grid[-1], separator)
     except csv.Error as error:
         raise UnreadableError(f"line {reader.line_num}: {error}") from None
+    if grid.pop().cells != [_END]:
+        line = grid[-1].line + 1 if grid else 1
+        raise UnreadableError(f'line {line}: a quote (") is never closed')
     return [row for row in grid if row.filled]
 
 
@@ -59,14 +63,6 @@ def _regular_rows(lines: list[str], separator: str) -> int:
     except csv.Error:
         return 0
     return max((count for width, count in widths.items() if width > 1), default=0)
-
-
-def _check_not_swallowing(row: Row, separator: str) -> None:
-    """An unclosed quote takes the following rows into its cell."""
-    for cell in row.cells:
-        first, *others = cell.splitlines() or [""]
-        if others and separator in first and len(row.cells) == 1:
-            raise UnreadableError(f'line {row.line - len(others)}: a quote (") is never closed')
 
 
 def from_workbook(data: bytes) -> Iterator[tuple[str, Grid]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -25,12 +25,16 @@ _QUESTION_LABEL = re.compile(r"^(q|question|r|réponse|a|answer)\s*\d*\s*:\s*", 
 @dataclass(frozen=True)
 class _Heading:
     text: str
+    guessed: bool = False
 
 
 def passages(source: str, text: str, *, plain: bool) -> Iterator[Passage]:
-    heading = ""
+    heading, stray = "", []
     tree = SyntaxTreeNode((_PLAIN if plain else _MARKDOWN).parse(text))
     blocks = [block for node in tree.children for block in _blocks(node, plain=plain)]
+    for block, following in pairwise([*blocks, _Heading("")]):
+        if isinstance(block, _Heading) and block.guessed and isinstance(following, _Heading):
+            stray.append(Passage(source, block.text))  # with nothing under it, it was no title
     for is_text, run in groupby(blocks, key=lambda block: isinstance(block, str)):
         if is_text:
             for part in _packed([str(block) for block in run]):
@@ -41,6 +45,7 @@ def passages(source: str, text: str, *, plain: bool) -> Iterator[Passage]:
                 heading = block.text
             elif isinstance(block, list):
                 yield from _table(source, block, heading)
+    yield from stray
 
 
 def _table(source: str, grid: Grid, heading: str) -> list[Passage]:
@@ -70,7 +75,7 @@ def _blocks(node: SyntaxTreeNode, *, plain: bool) -> Iterator[_Heading | Grid | 
             first = not lines
             if (bold == {"strong"} and _is_short(text)) or _is_title(line, alone=plain and first):
                 yield from ["\n".join(lines)] if lines else []
-                yield _Heading(line.rstrip(" :"))
+                yield _Heading(line.rstrip(" :"), guessed=True)
                 lines = []
             else:
                 lines.append(line)

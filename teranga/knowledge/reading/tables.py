@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from teranga.knowledge.passages import Passage
@@ -16,13 +16,12 @@ _FIGURE = re.compile(r"[\d\s.,/:+-]*\d[\d\s.,/:+-]*(f|fcfa|f cfa|cfa|xof|€)?",
 
 @dataclass(frozen=True)
 class Table:
-    titles: list[str]
     header: list[str]
     rows: Grid
 
 
-def with_header(grid: Grid) -> Table:
-    """Split off the titles above the header. Every row comes back as wide as the header."""
+def with_header(grid: Grid, is_header: Callable[[list[str]], bool] | None = None) -> Table:
+    """Drop the titles above the header. Every row comes back as wide as the header."""
     widths = Counter(len(row.filled) for row in grid if len(row.filled) > 1)
     usual = widths.most_common(1)[0][0] if widths else 2
     candidates = [
@@ -30,14 +29,15 @@ def with_header(grid: Grid) -> Table:
         for position, row in enumerate(grid[:_ROWS_ABOVE_HEADER])
         if len(row.filled) > 1 and all(map(_can_name_a_column, row.filled))
     ]
-    known = [position for position in candidates if _known_columns(grid[position]) > 1]
+    is_header = is_header or _names_known_columns
+    known = [position for position in candidates if is_header(grid[position].cells)]
     wide = [position for position in candidates if len(grid[position].filled) >= usual]
     if not (known or wide):
         raise UnreadableError("no header was found: add a row that names the columns")
     position = (known or wide)[0]
     header = grid[position].cells
     rows = [_fitted(row, header) for row in grid[position + 1 :] if row.cells != header]
-    return Table([" ".join(row.filled) for row in grid[:position]], header, rows)
+    return Table(header, rows)
 
 
 def passages(source: str, grid: Grid, heading: str = "") -> Iterator[Passage]:
@@ -55,6 +55,8 @@ def passages(source: str, grid: Grid, heading: str = "") -> Iterator[Passage]:
         return
     group = ""
     for row in table.rows:
+        if row.filled[0].casefold() in {"total", "totaux", "sous-total"}:
+            continue
         if len(row.filled) > 1:
             cells = tuple(pair for pair in zip(table.header, row.cells, strict=True) if pair[1])
             text = "\n".join(f"{name} : {value}" if name else value for name, value in cells)
@@ -69,9 +71,9 @@ def _can_name_a_column(cell: str) -> bool:
     return len(cell) <= 60 and not _FIGURE.fullmatch(cell)
 
 
-def _known_columns(row: Row) -> int:
-    short = (cell for cell in row.filled if len(cell.split()) <= 4)
-    return len({columns.role_of(cell) for cell in short} - {None})
+def _names_known_columns(cells: list[str]) -> bool:
+    short = (cell for cell in cells if len(cell.split()) <= 4)
+    return len({columns.role_of(cell) for cell in short} - {None}) > 1
 
 
 def _fitted(row: Row, header: list[str]) -> Row:
@@ -85,7 +87,11 @@ def _fitted(row: Row, header: list[str]) -> Row:
 
 def _is_bare_faq(grid: Grid) -> bool:
     first = grid[0]
-    return len(first.filled) == 2 and first.cells[0].endswith("?") and _known_columns(first) < 2
+    return (
+        len(first.filled) == 2
+        and first.cells[0].endswith("?")
+        and not _names_known_columns(first.cells)
+    )
 
 
 def _faq_columns(header: list[str]) -> tuple[int, int] | None:

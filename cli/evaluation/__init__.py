@@ -1,0 +1,1 @@
+"""`teranga eval`: cases through the real graph."""

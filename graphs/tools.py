@@ -1,0 +1,108 @@
+"""What a model may look up. No tool takes the customer's identity as an argument."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from datetime import datetime
+from typing import Any, Literal
+
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool, StructuredTool
+from langgraph.prebuilt import ToolNode, ToolRuntime
+from langgraph.prebuilt.tool_node import ToolCallRequest
+
+from graphs.context import Context
+from graphs.time_limit import within
+from teranga.domain.records import Record, own
+from teranga.knowledge.library import Library
+
+TOOL_SECONDS = 8
+MAX_RECORDS = 3
+# The same whether the record is someone else's or does not exist.
+NOTHING = "Nothing was found for this customer."
+
+RecordKind = Literal["orders", "payments"]
+# Asks the shop's endpoint: the kind, the URL, the phone, the shop's country.
+LookUp = Callable[[RecordKind, str, str, str], list[Record]]
+
+log = logging.getLogger(__name__)
+
+
+class Toolbox:
+    """The built-in tools return sentences that are fit to send as they are."""
+
+    def __init__(
+        self, library: Library, look_up: LookUp | None = None, extra: Sequence[BaseTool] = ()
+    ) -> None:
+        self._library = library
+        self._look_up = look_up
+        built_in = (self.order_status, self.payment_status, self.earlier_tickets)
+        self._tools = [*map(StructuredTool.from_function, built_in), *extra]
+        self.node = ToolNode(self._tools, messages_key="work", wrap_tool_call=_always_a_result)
+
+    def available(self) -> list[BaseTool]:
+        shop = self._library.current().shop
+        endpoints = shop.profile.endpoints
+        usable = {
+            "order_status": shop.orders is not None or bool(endpoints.orders and self._look_up),
+            "payment_status": bool(endpoints.payments and self._look_up),
+        }
+        return [tool for tool in self._tools if usable.get(tool.name, True)]
+
+    def order_status(self, runtime: ToolRuntime[Any, Any], reference: str | None = None) -> str:
+        """The status of this customer's latest orders, or of the one with this reference."""
+        return self._described("orders", runtime, reference)
+
+    def payment_status(self, runtime: ToolRuntime[Any, Any], reference: str | None = None) -> str:
+        """Whether the shop received this customer's mobile-money payments, or the one named."""
+        return self._described("payments", runtime, reference)
+
+    def earlier_tickets(self, runtime: ToolRuntime[Any, Any]) -> str:
+        """Where this customer's earlier requests to the staff stand."""
+        profile = self._library.current().shop.profile
+        lines = [
+            profile.say(
+                f"ticket_{ticket.status}",
+                runtime.state.get("language"),
+                number=ticket.id,
+                date=f"{datetime.fromtimestamp(ticket.created_at, profile.timezone):%d/%m/%Y}",
+            )
+            for ticket in (runtime.context or Context()).tickets()[:MAX_RECORDS]
+        ]
+        return "\n".join(lines) or NOTHING
+
+    def _described(
+        self, kind: RecordKind, runtime: ToolRuntime[Any, Any], reference: str | None
+    ) -> str:
+        shop, phone = self._library.current().shop, (runtime.context or Context()).phone
+        profile, language = shop.profile, runtime.state.get("language")
+        if phone is None:
+            return NOTHING
+        records = (shop.orders or []) if kind == "orders" else []
+        if (url := getattr(profile.endpoints, kind)) and self._look_up:
+            records = self._look_up(kind, url, phone, profile.country)
+
+        def described(record: Record) -> str:
+            line = profile.say(
+                kind[:-1], language, reference=record.reference, status=record.status
+            )
+            details = [
+                profile.say(f"record_{name}", language, **{name: value})
+                for name in ("amount", "date")
+                if (value := getattr(record, name))
+            ]
+            return f"{line} ({', '.join(details)})." if details else f"{line}."
+
+        return "\n".join(map(described, own(records, phone, reference)[-MAX_RECORDS:])) or NOTHING
+
+
+def _always_a_result(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Any]) -> Any:
+    """A tool that hangs or raises becomes an error result, which sends the turn to a person."""
+    call, variables = request.tool_call, copy_context()
+    try:
+        return within(TOOL_SECONDS, lambda: variables.run(execute, request))
+    except Exception:
+        log.exception("a tool failed", extra={"tool": request.tool.name if request.tool else None})
+        return ToolMessage(
+            "The tool failed.", tool_call_id=call["id"], name=call["name"], status="error"
+        )

@@ -1,0 +1,115 @@
+"""Ranks a shop's entries for a message, with a confidence that means the same in any shop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from teranga.knowledge.local import parts
+from teranga.knowledge.local.candidates import candidates, spells_out
+from teranga.knowledge.local.follow_ups import stand_alone
+from teranga.knowledge.local.grams import Floats
+from teranga.knowledge.local.index import Index, Query
+
+SURE = 0.52
+# From this many phrasings on, the shop's own examples say more than the shipped ranker.
+WELL_PHRASED = 4
+_VOTE_SURE, _VOTE_SURE_ON_GRAMS, _VOTE_SLOPE = 0.27, 0.15, 14
+_RANKER_OVERRULES = 0.85
+
+
+@dataclass(frozen=True)
+class Match:
+    """Something that the shop's files say, and how likely it is to answer the question."""
+
+    id: str
+    source: str
+    title: str
+    text: str
+    confidence: float
+    # Which of the message's questions it is for, when there are several.
+    part: int = 0
+
+
+class Search:
+    def __init__(self, index: Index, read: Callable[[str], Query]) -> None:
+        self._index = index
+        self._read = read
+        self._positions = {entry.id: position for position, entry in enumerate(index.entries)}
+        self._phrasings = np.array([len(entry.keys) for entry in index.entries])
+
+    def matches(self, message: str) -> tuple[Match, ...]:
+        """Likeliest first."""
+        if not self._index.entries:
+            return ()
+        whole, asked = self._ranked(message), parts.questions(message)
+        if len(asked) < 2:
+            return tuple(whole)
+        texts = [part.text for part in asked]
+        each = [
+            self._ranked(stand_alone(self._index, text, texts[:number]))
+            for number, text in enumerate(texts)
+        ]
+        # A part counts if it is sure, or is a question that the others' answers leave aside.
+        sure = {found[0].id for found in each if found[0].confidence >= SURE}
+        counted = [
+            found
+            for part, found in zip(asked, each, strict=True)
+            if found[0].confidence >= SURE or (part.is_question and found[0].id not in sure)
+        ]
+        several_questions = sum(part.is_question for part in asked) > 1
+        if len(sure) < 2 and not (sure and several_questions and len(counted) > 1):
+            return tuple(whole)
+        several = [
+            replace(match, part=number)
+            for number, found in enumerate(counted)
+            for match in found[:4]
+        ]
+        return tuple(sorted(several, key=lambda match: -match.confidence))
+
+    def is_well_known(self, text: str) -> bool:
+        """Whether it only names a row, or the shop has written many phrasings of just this."""
+        query, well_phrased = self._read(text), self._phrasings >= WELL_PHRASED
+        rows = {row for term in query.terms for row in self._index.named.get(term, ())}
+        if len(text.split()) <= len(query.terms) + 2 and any(
+            spells_out(self._index, query, row) for row in rows
+        ):
+            return True
+        return bool(well_phrased.any() and self._voted(query)[well_phrased].max() >= SURE)
+
+    def by_ids(self, ids: str) -> Match | None:
+        group = [self._positions[id_] for id_ in ids.split("+") if id_ in self._positions]
+        return self._match(group, 1.0) if group else None
+
+    def _ranked(self, text: str) -> list[Match]:
+        query = self._read(text)
+        found = candidates(self._index, query)
+        ranked = np.clip(self._index.trained.ranker(found.features), found.least, found.most)
+        chances = {tuple(group): float(c) for group, c in zip(found.groups, ranked, strict=True)}
+        if self._phrasings.max() > 1:
+            self._let_phrasings_vote(query, chances)
+        matches = [self._match(list(group), chance) for group, chance in chances.items()]
+        return sorted(matches, key=lambda match: -match.confidence)
+
+    def _let_phrasings_vote(self, query: Query, chances: dict[tuple[int, ...], float]) -> None:
+        voted = self._voted(query)
+        for position in {*np.argsort(-voted)[:3].tolist(), *(group[0] for group in chances)}:
+            if self._phrasings[position] > 1:
+                ranked = chances.get((position,), 0)
+                # What the ranker adds here is a reading of the answer's own text.
+                adds = self._index.entries[position].parts and ranked >= _RANKER_OVERRULES
+                if self._phrasings[position] >= WELL_PHRASED and not adds:
+                    ranked = 0
+                chances[position,] = max(float(voted[position]), ranked)
+
+    def _voted(self, query: Query) -> Floats:
+        sure_at = _VOTE_SURE if query.vector.size else _VOTE_SURE_ON_GRAMS
+        return np.asarray(expit(_VOTE_SLOPE * (self._index.votes(query) - sure_at)))
+
+    def _match(self, group: list[int], confidence: float) -> Match:
+        entries = [self._index.entries[position] for position in sorted(group)]
+        ids = "+".join(entry.id for entry in entries)
+        text = "\n\n".join(entry.text for entry in entries)
+        title = self._index.entries[group[0]].title
+        return Match(ids, entries[0].source, title, text, confidence)
