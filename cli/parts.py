@@ -13,6 +13,7 @@ from config.settings import SettingError, Settings, load_settings
 from teranga.adapters.base import Adapter
 from teranga.knowledge.profile_file import EXAMPLE_SHOP, ProfileFile
 from teranga.knowledge.watched import write_whole
+from teranga.review.approvals import Approvals
 from teranga.review.queue import ReviewQueue
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
@@ -75,6 +76,10 @@ class Parts:
         return ReviewQueue(self.database, self.mailboxes, self.profile_file.current)
 
     @cached_property
+    def approvals(self) -> Approvals:
+        return Approvals(self.database, self.mailboxes, self.profile_file.current)
+
+    @cached_property
     def adapters(self) -> dict[str, Adapter]:
         from teranga.adapters.whatsapp import WhatsApp
 
@@ -92,6 +97,10 @@ class Parts:
     @cached_property
     def api_token(self) -> str:
         return self.settings.api_token or self._generated("api_token")
+
+    @cached_property
+    def secret_key(self) -> str:
+        return self.settings.secret_key or self._generated("secret_key")
 
     def _generated(self, name: str) -> str:
         path = self.data_dir / name

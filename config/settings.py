@@ -1,6 +1,7 @@
 """Every setting, with its default and its meaning."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,9 +11,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 from config.channels import Token, Url, WhatsAppSettings
 
 PREFIX = "TERANGA_"
+_WEBHOOK_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"  # noqa: S105
 _SHAPES = {
     "REDIS_URL": "must start with redis://, rediss:// or unix://",
     "DATABASE_URL": "must look like sqlite:///path/to/file",
+    "TERANGA_APPROVE": "may list only refund, change_order, escalate and reply",
     "TERANGA_MODEL": "must be local or provider:model, such as openai:gpt-4o-mini",
 }
 
@@ -68,6 +71,15 @@ class Settings(BaseSettings):
         "auto", description="`auto` downloads the encoder, `off` does without; or its folder."
     )
 
+    approve: Annotated[str, _shaped(r"^((refund|change_order|escalate|reply) *,? *)+$")] = Field(
+        "refund,change_order", description="What waits for a person: also `escalate` and `reply`."
+    )
+    webhook_url: Url | None = Field(None, repr=False, description="Told of tickets and approvals.")
+    webhook_secret: str | None = Field(
+        None, repr=False, description="Signs those webhooks: `whsec_` and base64."
+    )
+    input_price: float = Field(0.15, ge=0, description="US dollars for a million input tokens.")
+    output_price: float = Field(0.6, ge=0, description="US dollars for a million output tokens.")
     tools: str = Field(
         "", description="The shop's own LangChain tools: `module:name`, separated by commas."
     )
@@ -108,6 +120,8 @@ def load_settings() -> Settings:
     reachable = os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
     if settings.model_name.startswith("openai:") and not reachable:
         raise SettingError("OPENAI_API_KEY is missing, and TERANGA_MODEL asks for OpenAI")
+    if settings.webhook_url and not re.fullmatch(_WEBHOOK_SECRET, settings.webhook_secret or ""):
+        raise SettingError(f"{PREFIX}WEBHOOK_SECRET must be whsec_ and 24 or more bytes in base64")
     return settings
 
 

@@ -1,11 +1,13 @@
 """What `shop.toml` says of the shop."""
 
+from datetime import datetime
 from string import Formatter
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
+from teranga.domain.hours import OpeningHours
 from teranga.domain.wording import Language, catalogue
 
 
@@ -23,6 +25,8 @@ class Endpoints(BaseModel):
 
     orders: Url | None = None
     payments: Url | None = None
+    refund: Url | None = None
+    change_order: Url | None = None
 
 
 class Profile(BaseModel):
@@ -35,6 +39,9 @@ class Profile(BaseModel):
     )
     timezone: ZoneInfo = ZoneInfo("UTC")
     reply_within_hours: float = Field(24, gt=0, le=24 * 30)
+    hours: OpeningHours = OpeningHours({})
+    # Replies that agents insert with a tap, by title.
+    canned: dict[str, str] = {}
     endpoints: Endpoints = Endpoints()
     wording: dict[Language, dict[str, str]] = {}
 
@@ -51,6 +58,20 @@ class Profile(BaseModel):
                 if unknown := _placeholders(sentence) - allowed:
                     raise ValueError(f"{key} cannot use {{{min(unknown)}}}")
         return wording
+
+    def deadline(self, now: float) -> float:
+        """When a customer who writes now is promised a person: the delay runs from the opening."""
+        return self.hours.next_open(now, self.timezone) + self.reply_within_hours * 3600
+
+    def handover(self, key: str, language: Language | None, now: float) -> str:
+        """The sentence that promises a person, which says so if the shop is closed."""
+        opens = self.hours.next_open(now, self.timezone)
+        if opens == now:
+            return self.say(key, language)
+        moment = datetime.fromtimestamp(opens, self.timezone)
+        day = self.say("weekdays", language).split()[moment.weekday() % 7]
+        closed = self.say("closed", language, day=day, time=f"{moment:%H:%M}")
+        return f"{self.say(key, language)} {closed}"
 
     def say(self, key: str, language: Language | None = None, **values: object) -> str:
         language = language or self.language

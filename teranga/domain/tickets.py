@@ -7,12 +7,20 @@ from teranga.domain.messages import Address
 
 TicketStatus = Literal["open", "claimed", "closed"]
 Reason = Literal[
-    "dispute", "human", "unknown", "media", "error", "undelivered", "flood", "follow_up"
-]
+    "dispute", "human", "unknown", "media", "error", "undelivered", "flood", "follow_up",
+    "approval", "paused", "stepped_in",
+]  # fmt: skip
+Flag = Literal["due_soon", "overdue", "idle"]
 
 # Tickets are worked by deadline less this head start: a complaint passes a plain question,
 # but not one that has waited so long that its own promise is about to break.
-HEAD_START_HOURS: dict[Reason, int] = {"dispute": 6, "follow_up": 4, "human": 3, "undelivered": 3}
+HEAD_START_HOURS: dict[Reason, int] = {
+    "dispute": 6,
+    "follow_up": 4,
+    "human": 3,
+    "undelivered": 3,
+    "approval": 4,
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,9 @@ class Ticket:
     claimed_at: float | None
     first_reply_at: float | None
     closed_at: float | None
+    active_at: float | None
+    remind_at: float | None
+    flag: Flag | None
 
     @property
     def address(self) -> Address:
@@ -45,3 +56,16 @@ class Ticket:
     @property
     def silences_bot(self) -> bool:
         return self.status == "claimed" or self.muted
+
+
+@dataclass(frozen=True)
+class Note:
+    """For staff only. A `task` is an accepted action that a person must carry out."""
+
+    id: str
+    conversation_id: int
+    # For `handed` and `taken_over`, `text` is the other agent's name.
+    kind: Literal["note", "task", "handed", "taken_over"]
+    agent: str | None
+    text: str
+    created_at: float

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import HEAD_START_HOURS, Reason, Ticket
-from teranga.store import tickets
+from teranga.store import events, tickets
 
 
 def hand_over(
@@ -15,16 +15,21 @@ def hand_over(
     now: float,
     *,
     announced: bool = False,
+    since: float | None = None,
 ) -> Ticket:
-    """Open a ticket, or add to the unfinished one, which takes the graver of the two reasons."""
+    """Open a ticket, or add to the unfinished one, which takes the graver of the two reasons.
+
+    `since` is when the customer began to wait, if that was before now.
+    """
     ticket = tickets.unfinished(connection, conversation_id)
     head_start = HEAD_START_HOURS.get(reason, 0) * 3600
     muted = reason == "flood"
     if ticket is None:
-        deadline = now + profile.reply_within_hours * 3600
-        return tickets.create(
+        deadline = profile.deadline(since or now)
+        ticket = tickets.create(
             connection,
             conversation_id,
+            remind_at=now,
             reason=reason,
             announced=announced,
             muted=muted,
@@ -32,6 +37,8 @@ def hand_over(
             deadline=deadline,
             rank=deadline - head_start,
         )
+        events.add(connection, "ticket.opened", ticket, now)
+        return ticket
     rank = min(ticket.rank, ticket.deadline - head_start)
     return tickets.change(
         connection,

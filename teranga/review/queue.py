@@ -11,9 +11,26 @@ from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Message
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket, TicketStatus
+from teranga.review.approvals import cancel_held_replies
 from teranga.review.handover import hand_over
-from teranga.review.refusals import ClosedError, NotFoundError, TakenError, UnseenMessageError
-from teranga.store import changes, conversations, outbox, tickets, transcript
+from teranga.review.refusals import (
+    ClosedError,
+    ConflictError,
+    NotFoundError,
+    TakenError,
+    UnseenMessageError,
+)
+from teranga.store import (
+    changes,
+    conversations,
+    events,
+    notes,
+    outbox,
+    switches,
+    tickets,
+    transcript,
+)
+from teranga.store.changes import EVERYONE
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN
 from teranga.store.mailbox import Mailboxes
@@ -54,7 +71,76 @@ class ReviewQueue:
     def release(self, ticket_id: int, agent: str) -> Ticket:
         with self._acting_on(ticket_id) as (connection, ticket):
             _check_free_for(ticket, agent)
-            return tickets.change(connection, ticket, status="open", agent=None, claimed_at=None)
+            if ticket.status == "open":
+                return ticket
+            now = self._database.now()
+            released = tickets.change(
+                connection, ticket, status="open", agent=None, claimed_at=None, remind_at=now
+            )
+            events.add(connection, "ticket.released", released, now)
+            return released
+
+    def step_in(self, conversation_id: int, agent: str) -> Ticket:
+        """Take a conversation, whether or not it has a ticket."""
+        with self._database.write() as connection:
+            ticket = tickets.unfinished(connection, conversation_id) or hand_over(
+                connection, conversation_id, "stepped_in", self._profile(), self._database.now()
+            )
+            ticket = self._claim(connection, ticket, agent)
+        changes.announce(self._mailboxes.redis, ticket.address, ticket=True)
+        return ticket
+
+    def hand_to(self, ticket_id: int, agent: str, colleague: str) -> Ticket:
+        with self._acting_on(ticket_id) as (connection, ticket):
+            if ticket.status == "claimed" and ticket.agent == colleague:
+                return ticket
+            _check_free_for(ticket, agent)
+            notes.add(
+                connection, ticket.conversation_id, "handed", agent, colleague, self._database.now()
+            )
+            return self._give(connection, ticket, checked_id(colleague, "colleague"))
+
+    def take_over(self, ticket_id: int, agent: str, absent: str) -> Ticket:
+        """Take the ticket from `absent`. Refused if someone else has taken it meanwhile."""
+        with self._acting_on(ticket_id) as (connection, ticket):
+            if ticket.agent != absent or ticket.status != "claimed":
+                return self._claim(connection, ticket, agent)
+            notes.add(
+                connection,
+                ticket.conversation_id,
+                "taken_over",
+                agent,
+                absent,
+                self._database.now(),
+            )
+            return self._give(connection, ticket, checked_id(agent, "agent"))
+
+    def note(self, ticket_id: int, agent: str, text: str, key: str | None = None) -> None:
+        """Anyone may leave a note. The same `key` again adds nothing."""
+        text, key = checked_text(text), key and checked_id(key, "id")
+        with self._acting_on(ticket_id) as (connection, ticket):
+            notes.add(
+                connection, ticket.conversation_id, "note", agent, text, self._database.now(), key
+            )
+
+    def resend(self, ticket_id: int, agent: str, message_id: str) -> Message:
+        """Send a failed or doubtful reply again, as a new one of hers. Each is resent once."""
+        with self._database.read() as connection:
+            conversation_id = _existing(connection, ticket_id).conversation_id
+            found = transcript.by_id(connection, conversation_id, checked_id(message_id))
+        for message in found:
+            if message.status in {"failed", "unknown"}:
+                return self.reply(ticket_id, agent, message.text or "", f"resend:{message.seq}")
+        raise ConflictError("only a failed or doubtful reply can be sent again")
+
+    def set_paused(self, paused: bool, agent: str) -> None:
+        """While the bot is paused, every message goes to staff."""
+        with self._database.write() as connection:
+            if paused:
+                switches.turn_on(connection, switches.PAUSED, agent, self._database.now())
+            else:
+                switches.turn_off(connection, switches.PAUSED)
+        changes.announce(self._mailboxes.redis, EVERYONE, ticket=True)
 
     def reply(self, ticket_id: int, agent: str, text: str, key: str | None = None) -> Message:
         """Claim the ticket and queue the reply. The same `key` again sends nothing more."""
@@ -69,7 +155,13 @@ class ReviewQueue:
             now = self._database.now()
             self._claim(connection, ticket, agent)
             tickets.change(
-                connection, ticket, unread=False, first_reply_at=ticket.first_reply_at or now
+                connection,
+                ticket,
+                unread=False,
+                first_reply_at=ticket.first_reply_at or now,
+                active_at=now,
+                remind_at=now,
+                flag=None,
             )
             outbox.cancel_bot_replies(connection, ticket.conversation_id, now, keep_handover=False)
             conversation = conversations.get(connection, ticket.conversation_id)
@@ -95,7 +187,16 @@ class ReviewQueue:
             if seen is not None:
                 _check_seen(connection, ticket, checked_id(seen, "seen"), arriving)
             now, conversation_id = self._database.now(), ticket.conversation_id
-            closed = tickets.change(connection, ticket, status="closed", agent=agent, closed_at=now)
+            closed = tickets.change(
+                connection,
+                ticket,
+                status="closed",
+                agent=agent,
+                closed_at=now,
+                remind_at=None,
+                flag=None,
+            )
+            events.add(connection, "ticket.closed", closed, now)
             last = transcript.latest(connection, conversation_id, 1)
             conversations.bump(connection, conversation_id, settled_seq=last[0].seq if last else 0)
             if seen is None and ticket.unread:
@@ -111,13 +212,18 @@ class ReviewQueue:
 
     def _claim(self, connection: Connection, ticket: Ticket, agent: str) -> Ticket:
         _check_free_for(ticket, agent)
-        if ticket.status == "claimed":
-            return ticket
+        return ticket if ticket.status == "claimed" else self._give(connection, ticket, agent)
+
+    def _give(self, connection: Connection, ticket: Ticket, agent: str) -> Ticket:
         now = self._database.now()
+        cancel_held_replies(connection, ticket.conversation_id, now)
         outbox.cancel_bot_replies(connection, ticket.conversation_id, now, keep_handover=True)
-        return tickets.change(
-            connection, ticket, status="claimed", agent=agent, claimed_at=now, unread=False
+        times = dict.fromkeys(("claimed_at", "active_at", "remind_at"), now)
+        claimed = tickets.change(
+            connection, ticket, status="claimed", agent=agent, unread=False, **times
         )
+        events.add(connection, "ticket.claimed", claimed, now)
+        return claimed
 
     def _arriving(self, ticket: Ticket) -> set[str]:
         """The ids still in the mailbox. Any that this misses get a turn of their own."""

@@ -23,3 +23,9 @@ class ClosedError(ConflictError):
 class UnseenMessageError(ConflictError):
     def __init__(self) -> None:
         super().__init__("the customer has written since: read the new message, then close")
+
+
+class DecidedError(ConflictError):
+    def __init__(self, status: str, agent: str | None) -> None:
+        super().__init__(f"this approval is already {status}" + (f", by {agent}" if agent else ""))
+        self.status, self.agent = status, agent

@@ -7,9 +7,11 @@ from dataclasses import asdict, dataclass
 
 from redis import Redis, RedisError
 
-from teranga.domain.messages import Address
+from teranga.domain.messages import CHORE_CHANNEL, Address
 
 _CHANNEL = "teranga:changes"
+# For a change that belongs to no conversation.
+EVERYONE = Address(CHORE_CHANNEL, "everyone")
 
 
 @dataclass(frozen=True)

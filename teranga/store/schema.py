@@ -65,6 +65,7 @@ messages = Table(
     Column("due_at", Double),
     UniqueConstraint("id", "conversation_id", "author", name="recorded_once"),
     Index("transcript", "conversation_id", "seq"),
+    Index("messages_by_date", "created_at"),
     _partial("replies_due", "due_at", where="due_at IS NOT NULL"),
     _partial("replies_owed", "conversation_id", "seq", where="due_at IS NOT NULL"),
     sqlite_autoincrement=True,
@@ -100,8 +101,101 @@ tickets = Table(
     Column("claimed_at", Double),
     Column("first_reply_at", Double),
     Column("closed_at", Double),
+    # When its agent last did something, and when staff are next to be reminded of it.
+    Column("active_at", Double),
+    Column("remind_at", Double),
+    Column("flag", Text),
+    Index("tickets_by_date", "created_at"),
+    _partial("reminders_due", "remind_at", where="remind_at IS NOT NULL"),
     _partial("one_unfinished_ticket", "conversation_id", where="closed_at IS NULL", unique=True),
     _partial("unfinished_by_urgency", "rank", "id", where="closed_at IS NULL"),
     _partial("closed_by_date", "closed_at", "id", where="closed_at IS NOT NULL"),
     sqlite_autoincrement=True,
+)
+
+# For staff only. They are kept apart from messages so that none can reach a customer or a model.
+notes = Table(
+    "notes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("conversation_id", ForeignKey("conversations.id"), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("agent", Text),
+    Column("text", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("conversation_id", ForeignKey("conversations.id"), nullable=False, index=True),
+    Column("key", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("args", JSON, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("proposed_by", Text),
+    Column("decided_by", Text),
+    Column("result", Text),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("checkpoint_id", Text),
+    Column("created_at", Double, nullable=False),
+    Column("deadline", Double, nullable=False),
+    Column("decided_at", Double),
+    Column("due_at", Double),
+    UniqueConstraint("key", name="proposed_once"),
+    _partial("approvals_due", "due_at", where="due_at IS NOT NULL"),
+    sqlite_autoincrement=True,
+)
+
+# What other systems are yet to be told. A row goes once it is delivered.
+events = Table(
+    "events",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("conversation_id", ForeignKey("conversations.id"), nullable=False, index=True),
+    Column("type", Text, nullable=False),
+    Column("data", JSON, nullable=False),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double, nullable=False, index=True),
+)
+
+# States of the whole shop, such as "the bot is paused". A row's presence is the state.
+switches = Table(
+    "switches",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("since", Double, nullable=False),
+)
+
+model_usage = Table(
+    "model_usage",
+    metadata,
+    Column("day", Text, primary_key=True),
+    Column("calls", BigInteger, nullable=False),
+    Column("errors", BigInteger, nullable=False),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+)
+
+agents = Table(
+    "agents",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("password_hash", Text, nullable=False),
+    Column("whatsapp", Text),
+    Column("telegram", Text),
+    Column("created_at", Double, nullable=False),
+)
+
+logins = Table(
+    "logins",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("agent", ForeignKey("agents.name", ondelete="CASCADE"), nullable=False, index=True),
+    Column("expires_at", Double, nullable=False),
 )

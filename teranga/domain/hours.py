@@ -1,0 +1,61 @@
+"""Opening hours, as an owner writes them: `lundi-vendredi = "9h-13h, 15h-19h30"`."""
+
+import re
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from pydantic import RootModel, model_validator
+
+from teranga.domain.text import fold
+
+_DAYS = ["lun mon", "mar tue", "mer wed", "jeu thu", "ven fri", "sam sat", "dim sun"]
+_TIME = r"([01]?\d|2[0-4])(?: ?[h:] ?([0-5]\d)?)?"
+_SPAN = re.compile(rf"(?:de )?{_TIME} ?(?:-|–|a|to) ?{_TIME}")
+
+
+class OpeningHours(RootModel[dict[str, str]]):
+    """With none given, the shop is always open. A day that is not named is closed."""
+
+    @model_validator(mode="after")
+    def _readable(self) -> Self:
+        _ = self.spans
+        return self
+
+    @cached_property
+    def spans(self) -> dict[int, list[tuple[timedelta, timedelta]]]:
+        return {day: _spans(times) for days, times in self.root.items() for day in _days(days)}
+
+    def next_open(self, now: float, zone: ZoneInfo) -> float:
+        """`now` itself while the shop is open."""
+        today = datetime.fromtimestamp(now, zone).replace(hour=0, minute=0, second=0, microsecond=0)
+        for day in (today + timedelta(days=offset) for offset in range(-1, 8)):
+            for opens, closes in self.spans.get(day.weekday(), []):
+                if now < (day + closes).timestamp():
+                    return max(now, (day + opens).timestamp())
+        return now
+
+
+def _days(names: str) -> list[int]:
+    def day(name: str) -> int:
+        for number, prefixes in enumerate(_DAYS):
+            if name.strip()[:3] in prefixes.split():
+                return number
+        raise ValueError(f"{name} is not a day of the week")
+
+    first, *last = map(day, re.split(r"-|_| au | to ", fold(names)))
+    return [(first + step) % 7 for step in range(((last or [first])[-1] - first) % 7 + 1)]
+
+
+def _spans(times: str) -> list[tuple[timedelta, timedelta]]:
+    if fold(times).strip() in {"", "ferme", "closed"}:
+        return []
+    spans = []
+    for text in re.split(r",|;| et | and ", fold(times)):
+        if not (found := _SPAN.fullmatch(text.strip())):
+            raise ValueError(f'"{times}" should look like "9h-13h, 15h-19h30"')
+        numbers = [int(part or 0) for part in found.groups()]
+        opens, closes = (timedelta(hours=h, minutes=m) for h, m in (numbers[:2], numbers[2:]))
+        spans.append((opens, closes if closes > opens else closes + timedelta(days=1)))
+    return sorted(spans)

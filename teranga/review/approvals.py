@@ -1,0 +1,136 @@
+"""Proposing and deciding. The row is the truth: it is decided once, here, and a worker acts on it."""
+
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from redis import RedisError
+from sqlalchemy import Connection
+
+from teranga.domain.approvals import Action, Approval, ApprovalStatus, Verdict, checked_args
+from teranga.domain.limits import BadInputError, checked_id
+from teranga.domain.messages import Address
+from teranga.domain.profile import Profile
+from teranga.review.refusals import DecidedError, NotFoundError
+from teranga.store import approvals, changes, conversations, events
+from teranga.store.database import Database
+from teranga.store.mailbox import Mailboxes
+
+_STATUS: dict[Verdict, ApprovalStatus] = {
+    "accept": "accepted",
+    "edit": "edited",
+    "reject": "rejected",
+}
+
+
+def hold(
+    connection: Connection,
+    conversation_id: int,
+    action: Action,
+    args: dict[str, Any],
+    profile: Profile,
+    now: float,
+    **values: Any,
+) -> Approval:
+    """Add an approval, inside the caller's transaction.
+
+    It lapses halfway to the promised time, so that the ticket which follows can still keep it.
+    """
+    approval = approvals.create(
+        connection,
+        **{"key": uuid.uuid4().hex, "details": {}, **values},
+        conversation_id=conversation_id,
+        action=action,
+        args=checked_args(action, args),
+        created_at=now,
+        deadline=profile.deadline(now) - profile.reply_within_hours * 1800,
+        due_at=now,
+    )
+    events.add(connection, "approval.proposed", approval, now)
+    return approval
+
+
+def cancel_held_replies(connection: Connection, conversation_id: int, now: float) -> None:
+    """An agent now has the conversation, so what the bot meant to say is moot."""
+    for approval in approvals.unfinished(connection, conversation_id):
+        if (
+            approval.status == "pending"
+            and approval.action in {"reply", "escalate"}
+            and not approval.proposed_by
+        ):
+            approvals.change(connection, approval, status="cancelled", due_at=now)
+
+
+class Approvals:
+    def __init__(
+        self, database: Database, mailboxes: Mailboxes, profile: Callable[[], Profile]
+    ) -> None:
+        self._database = database
+        self._mailboxes = mailboxes
+        self._profile = profile
+
+    def listed(self, status: ApprovalStatus | None = None, limit: int = 100) -> list[Approval]:
+        with self._database.read() as connection:
+            return approvals.listed(connection, status, limit)
+
+    def propose(
+        self,
+        address: Address,
+        agent: str,
+        action: Action,
+        args: dict[str, Any],
+        key: str | None = None,
+    ) -> Approval:
+        """The same `key` again proposes nothing more."""
+        checked_id(agent, "agent")
+        name = uuid.uuid4().hex if key is None else checked_id(key, "id")
+        key = uuid.uuid5(uuid.NAMESPACE_OID, f"{address.key}:{name}").hex
+        with self._database.write() as connection:
+            now = self._database.now()
+            conversation = conversations.find(connection, address)
+            if conversation is None:
+                raise NotFoundError("there is no such conversation")
+            approval = approvals.by_key(connection, key) or hold(
+                connection,
+                conversation.id,
+                action,
+                args,
+                self._profile(),
+                now,
+                key=key,
+                proposed_by=agent,
+            )
+        return self._told(approval)
+
+    def decide(
+        self, approval_id: int, agent: str, verdict: Verdict, args: dict[str, Any] | None = None
+    ) -> Approval:
+        """With `edit`, `args` replace those of the same name."""
+        checked_id(agent, "agent")
+        if (verdict == "edit") != bool(args):
+            raise BadInputError("args go with the decision edit, and only with it")
+        with self._database.write() as connection:
+            approval = approvals.get(connection, approval_id) if 0 < approval_id < 2**63 else None
+            if approval is None:
+                raise NotFoundError("there is no such approval")
+            if approval.status != "pending":
+                raise DecidedError(approval.status, approval.decided_by)
+            now = self._database.now()
+            approval = approvals.change(
+                connection,
+                approval,
+                status=_STATUS[verdict],
+                args=checked_args(approval.action, approval.args | (args or {})),
+                decided_by=agent,
+                decided_at=now,
+                due_at=now,
+            )
+            events.add(connection, "approval.decided", approval, now)
+        return self._told(approval)
+
+    def _told(self, approval: Approval) -> Approval:
+        with suppress(RedisError):
+            self._mailboxes.wake(approval.address)
+        changes.announce(self._mailboxes.redis, approval.address, ticket=True)
+        return approval

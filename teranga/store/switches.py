@@ -1,0 +1,25 @@
+"""States of the whole shop."""
+
+from sqlalchemy import Connection, delete, insert, select
+
+from teranga.store.schema import switches
+
+# Its value is the agent who paused the bot.
+PAUSED = "paused"
+
+_ALL = select(switches.c.name, switches.c.value)
+
+
+def current(connection: Connection) -> dict[str, str]:
+    return {row.name: row.value for row in connection.execute(_ALL)}
+
+
+def turn_on(connection: Connection, name: str, value: str, now: float) -> bool:
+    """Return whether it was off."""
+    if off := name not in current(connection):
+        connection.execute(insert(switches), {"name": name, "value": value, "since": now})
+    return off
+
+
+def turn_off(connection: Connection, name: str) -> None:
+    connection.execute(delete(switches).filter_by(name=name))
