@@ -19,6 +19,7 @@ from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
 from tests.rig.site import ROOT
+from tests.rig.waiting import until
 
 CASES = ROOT / "training/shops/example/cases.jsonl"
 
@@ -61,11 +62,10 @@ print(f"example shop: {turn_ms(example):.0f} ms CPU a turn, {megabytes() - befor
 with tempfile.TemporaryDirectory() as scratch:
     shop, began = large_shop(Path(scratch)), time.monotonic()
     library = Library(shop, EncoderFiles.cached(), Path(scratch, "cache"))
-    print(
-        f"{len(library.current().shop.passages)} passages: indexed in {time.monotonic() - began:.0f} s"
-    )
+    first = library.current()
+    print(f"{len(first.shop.passages)} passages: indexed in {time.monotonic() - began:.0f} s")
     with (shop / "knowledge/rows.csv").open("a") as rows:
         rows.write("\nTamis;400")
     began = time.monotonic()
-    library.refresh()
+    until(lambda: library.current() is not first)
     print(f"after one edit: {time.monotonic() - began:.1f} s; {turn_ms(library):.0f} ms CPU a turn")

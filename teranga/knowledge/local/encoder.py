@@ -39,8 +39,6 @@ class Encoder:
         )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        # Packing would give each process a private copy of the mapped weights.
-        options.add_session_config_entry("session.disable_prepacking", "1")
         self._session = onnxruntime.InferenceSession(files.network, options)
         # More runs at once than cores would only take more memory.
         self._running = threading.Semaphore(os.cpu_count() or 1)

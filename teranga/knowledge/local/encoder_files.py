@@ -29,7 +29,7 @@ class EncoderFiles:
 
     @property
     def network(self) -> Path:
-        return encoder_cache() / "network-1.onnx"
+        return encoder_cache() / "network-2.onnx"
 
     @property
     def downloaded(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
 from onnx import helper, numpy_helper
@@ -97,14 +98,21 @@ def prepare(files: EncoderFiles) -> None:
             return
         weights = files.network.with_suffix(".weights")
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            # In a file of their own the weights are mapped, so a host's workers share one copy.
-            onnx.save_model(
-                _Network(Tensors(files.folder / WEIGHTS)).build(),
-                Path(scratch, files.network.name),
-                save_as_external_data=True,
-                location=weights.name,
-                size_threshold=65536,
+            # Saved already packed for this processor, in a file of their own, the weights are
+            # mapped rather than copied: all the workers of a host share them.
+            options = onnxruntime.SessionOptions()
+            options.graph_optimization_level = (
+                onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
             )
+            options.optimized_model_filepath = str(Path(scratch, files.network.name))
+            for name, value in {
+                "optimized_model_external_initializers_file_name": weights.name,
+                "optimized_model_external_initializers_min_size_in_bytes": "65536",
+                "save_external_prepacked_constant_initializers": "1",
+            }.items():
+                options.add_session_config_entry(f"session.{name}", value)
+            network = _Network(Tensors(files.folder / WEIGHTS)).build()
+            onnxruntime.InferenceSession(network.SerializeToString(), options)
             for finished in (weights, files.network):
                 Path(scratch, finished.name).replace(finished)
 

@@ -2,7 +2,9 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile
@@ -41,13 +43,14 @@ class Vectors:
     def of(self, texts: Sequence[str]) -> Floats:
         if self.encoder is None:
             return np.zeros((len(texts), 0), np.float32)
-        found = np.zeros((len(texts), WIDTH), np.float32)
-        for position, text in enumerate(texts):
-            name = hashlib.sha256(text.encode()).hexdigest()[:20]
-            if name not in self._known:
-                self._known[name] = self.encoder.encode(text)
-            found[position] = self._used[name] = self._known[name]
-        return found
+        names = [hashlib.sha256(text.encode()).hexdigest()[:20] for text in texts]
+        new = {
+            name: text for name, text in zip(names, texts, strict=True) if name not in self._known
+        }
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            self._known.update(zip(new, pool.map(self.encoder.encode, new.values()), strict=True))
+        self._used.update((name, self._known[name]) for name in names)
+        return np.array([self._known[name] for name in names], np.float32).reshape(-1, WIDTH)
 
     def save(self) -> None:
         """Keep the vectors that were asked for since the last save, and forget the others."""
