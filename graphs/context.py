@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from langgraph.runtime import Runtime
 
+from teranga.domain.approvals import Action
 from teranga.domain.tickets import Ticket
 
 
@@ -25,6 +26,8 @@ class Context:
     phone: str | None = None
     # The customer's own tickets, latest first.
     tickets: Callable[[], Sequence[Ticket]] = list
+    # The actions that the model proposed this turn. None happens until the caller sees to it.
+    proposals: list[tuple[Action, dict[str, str]]] = field(default_factory=list)
     started_at: float = field(default_factory=time.monotonic)
     usage: Usage = field(default_factory=Usage)
 

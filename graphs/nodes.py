@@ -1,5 +1,6 @@
 """The routing graph's nodes. Each takes the state and returns what changes in it."""
 
+import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -90,9 +91,10 @@ class Nodes:
 
     def escalate(self, state: RoutingState) -> Update:
         reason = state.get("reason") or "human"
-        text = self._say(f"handover_{reason}", state)
-        if answered := state.get("partial_answer"):
-            text = f"{answered}\n\n{self._say('handover_rest', state)}"
+        answered, profile = state.get("partial_answer", ""), self.library.current().shop.profile
+        key = "handover_rest" if answered else f"handover_{reason}"
+        promise = profile.handover(key, state.get("language"), time.time())
+        text = f"{answered}\n\n{promise}".lstrip()
         return {
             "messages": [AIMessage(text)],
             "outcome": "escalated",

@@ -1,5 +1,6 @@
 """The RAG subgraph: `reformuler` → `chercher` → `repondre`, then `outils` or `verifier`."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -59,7 +60,14 @@ class RagNodes:
             self.toolbox.available(),
             work,
         )
-        draft = self.answerer(question, state.get("documents", []))
+        if proposals := question.context.proposals:
+            # Left to word this, a model could say that the refund was made.
+            profile, key = self.library.current().shop.profile, f"{proposals[0][0]}_proposed"
+            draft: Draft | str = Draft(
+                profile.handover(key, question.language, time.time()), verbatim=True
+            )
+        else:
+            draft = self.answerer(question, state.get("documents", []))
         draft = Draft(draft) if isinstance(draft, str) else draft
         if draft.calls is None:
             return {"answer": draft.text, "draft": draft, "logs": ["Réponse générée"]}

@@ -13,6 +13,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from graphs.context import Context
 from graphs.time_limit import within
+from teranga.domain.approvals import Action
 from teranga.domain.records import Record, own
 from teranga.knowledge.library import Library
 
@@ -29,24 +30,29 @@ log = logging.getLogger(__name__)
 
 
 class Toolbox:
-    """The built-in tools return sentences that are fit to send as they are."""
+    """The built-in lookups return sentences that are fit to send as they are."""
 
     def __init__(
         self, library: Library, look_up: LookUp | None = None, extra: Sequence[BaseTool] = ()
     ) -> None:
         self._library = library
         self._look_up = look_up
-        built_in = (self.order_status, self.payment_status, self.earlier_tickets)
+        built_in: tuple[Callable[..., str], ...] = (
+            self.order_status,
+            self.payment_status,
+            self.earlier_tickets,
+            self.request_refund,
+            self.request_order_change,
+        )
         self._tools = [*map(StructuredTool.from_function, built_in), *extra]
         self.node = ToolNode(self._tools, messages_key="work", wrap_tool_call=_always_a_result)
 
     def available(self) -> list[BaseTool]:
         shop = self._library.current().shop
         endpoints = shop.profile.endpoints
-        usable = {
-            "order_status": shop.orders is not None or bool(endpoints.orders and self._look_up),
-            "payment_status": bool(endpoints.payments and self._look_up),
-        }
+        orders = shop.orders is not None or bool(endpoints.orders and self._look_up)
+        usable = dict.fromkeys(("order_status", "request_refund", "request_order_change"), orders)
+        usable["payment_status"] = bool(endpoints.payments and self._look_up)
         return [tool for tool in self._tools if usable.get(tool.name, True)]
 
     def order_status(self, runtime: ToolRuntime[Any, Any], reference: str | None = None) -> str:
@@ -71,16 +77,45 @@ class Toolbox:
         ]
         return "\n".join(lines) or NOTHING
 
+    def request_refund(
+        self, runtime: ToolRuntime[Any, Any], reason: str, reference: str | None = None
+    ) -> str:
+        """Ask the staff to refund one of this customer's orders. They decide."""
+        return self._proposed("refund", runtime, reference, reason=reason)
+
+    def request_order_change(
+        self, runtime: ToolRuntime[Any, Any], change: str, reference: str | None = None
+    ) -> str:
+        """Ask the staff to change or cancel one of this customer's orders. They decide."""
+        return self._proposed("change_order", runtime, reference, change=change)
+
+    def _proposed(
+        self, action: Action, runtime: ToolRuntime[Any, Any], reference: str | None, **said: str
+    ) -> str:
+        orders = self._records("orders", runtime, reference)
+        if len(orders) != 1:
+            return "Ask the customer which order is meant." if orders else NOTHING
+        # The amount is the order's own: a model does not get to choose one.
+        amount = {"amount": orders[0].amount} if action == "refund" else {}
+        args = {"order": orders[0].reference, **amount, **{k: v[:500] for k, v in said.items()}}
+        runtime.context.proposals.append((action, args))
+        return "Proposed."
+
+    def _records(
+        self, kind: RecordKind, runtime: ToolRuntime[Any, Any], reference: str | None
+    ) -> list[Record]:
+        shop, phone = self._library.current().shop, (runtime.context or Context()).phone
+        if phone is None:
+            return []
+        records = (shop.orders or []) if kind == "orders" else []
+        if (url := getattr(shop.profile.endpoints, kind)) and self._look_up:
+            records = self._look_up(kind, url, phone, shop.profile.country)
+        return own(records, phone, reference)[-MAX_RECORDS:]
+
     def _described(
         self, kind: RecordKind, runtime: ToolRuntime[Any, Any], reference: str | None
     ) -> str:
-        shop, phone = self._library.current().shop, (runtime.context or Context()).phone
-        profile, language = shop.profile, runtime.state.get("language")
-        if phone is None:
-            return NOTHING
-        records = (shop.orders or []) if kind == "orders" else []
-        if (url := getattr(profile.endpoints, kind)) and self._look_up:
-            records = self._look_up(kind, url, phone, profile.country)
+        profile, language = self._library.current().shop.profile, runtime.state.get("language")
 
         def described(record: Record) -> str:
             line = profile.say(
@@ -93,7 +128,7 @@ class Toolbox:
             ]
             return f"{line} ({', '.join(details)})." if details else f"{line}."
 
-        return "\n".join(map(described, own(records, phone, reference)[-MAX_RECORDS:])) or NOTHING
+        return "\n".join(map(described, self._records(kind, runtime, reference))) or NOTHING
 
 
 def _always_a_result(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Any]) -> Any:

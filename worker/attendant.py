@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from redis import RedisError
 
 from teranga.domain.messages import Address
+from teranga.store import approvals, conversations, outbox
+from teranga.store.database import Database
 from teranga.store.lease import Lease, Leases, StaleError
 from teranga.store.outages import OUTAGES
+from worker.approving import Approving
 from worker.delivery import Delivery
 from worker.keeper import Keeper
 from worker.turn import Turns
@@ -23,10 +26,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Attendant:
+    database: Database
     leases: Leases
     keeper: Keeper
     turns: Turns
     delivery: Delivery
+    approving: Approving
     # Work that belongs to no customer, and that one worker at a time must do.
     chores: Mapping[Address, Callable[[Lease], None]]
     quiet_seconds: float
@@ -56,14 +61,25 @@ class Attendant:
         if chore := self.chores.get(lease.address):
             chore(lease)
             return 0
-        self.delivery.flush(lease)
+        self._catch_up(lease)
         if not lease.letters:
             return 0
         if wait := self._until_quiet(lease):
             return wait
         if self.turns.take(lease):
-            self.delivery.flush(lease)
+            self._catch_up(lease)
         return 0
+
+    def _catch_up(self, lease: Lease) -> None:
+        """Do what SQL says is owed to this conversation."""
+        with self.database.read() as connection:
+            if (conversation := conversations.find(connection, lease.address)) is None:
+                return
+            unfinished = approvals.unfinished(connection, conversation.id)
+            owed = outbox.owed(connection, conversation.id)
+        self.delivery.flush(lease, owed)
+        if self.approving.advance(lease, unfinished):
+            self._catch_up(lease)
 
     def _until_quiet(self, lease: Lease) -> float:
         """People type in fragments, and each reply is billed: wait for them to finish."""

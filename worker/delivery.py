@@ -20,7 +20,7 @@ from teranga.domain.delivery import (
 from teranga.domain.messages import Message, log_name
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over
-from teranga.store import changes, conversations, outbox, sends, tickets
+from teranga.store import changes, outbox, sends, tickets
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
@@ -49,10 +49,7 @@ class Delivery:
     adapters: Mapping[str, Adapter]
     profile: Callable[[], Profile]
 
-    def flush(self, lease: Lease) -> None:
-        with self.database.read() as connection:
-            conversation = conversations.find(connection, lease.address)
-            owed = outbox.owed(connection, conversation.id) if conversation else []
+    def flush(self, lease: Lease, owed: list[Message]) -> None:
         for reply in owed:
             if reply.status != "queued":
                 self._follow_up(lease, reply)

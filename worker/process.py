@@ -5,12 +5,15 @@ import logging
 import signal
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from graphs.approval import ApprovalGraph
 from graphs.routing import RoutingGraph
 from teranga.adapters.base import Adapter
+from teranga.adapters.outgoing_webhook import OutgoingWebhook
+from teranga.adapters.shop_api import ShopApi
 from teranga.domain.profile import Profile
 from teranga.knowledge.library import CHECK_EVERY_SECONDS, Library
 from teranga.store.database import Database
@@ -18,12 +21,15 @@ from teranga.store.lease import Leases
 from teranga.store.mailbox import RECEIPTS, Mailboxes
 from teranga.store.outages import OUTAGES
 from teranga.store.redis_client import connect
+from worker.approving import Approving
 from worker.attendant import Attendant
 from worker.delivery import Delivery
 from worker.keeper import RENEW_EVERY_SECONDS, Keeper
 from worker.receipts import Receipts
+from worker.reminders import REMINDERS, Reminders
 from worker.slot import run_slot
 from worker.sweeper import wake_due_rows
+from worker.telling import EVENTS, Telling
 from worker.turn import Turns
 
 # Process managers commonly kill after 15 s.
@@ -41,6 +47,10 @@ class Worker:
     adapters: Mapping[str, Adapter]
     quiet_seconds: float
     messages_per_minute: int
+    approve: Collection[str]
+    approval_graph: ApprovalGraph
+    shop_api: ShopApi
+    webhook: OutgoingWebhook | None
 
     def run(self, slots: int) -> None:
         """Work until SIGINT or SIGTERM, then finish or hand back each running turn."""
@@ -75,6 +85,7 @@ class Worker:
     def _attendant(self, mailboxes: Mailboxes) -> Attendant:
         leases = Leases(mailboxes)
         return Attendant(
+            self.database,
             leases,
             Keeper(leases),
             Turns(
@@ -84,9 +95,22 @@ class Worker:
                 self.adapters,
                 self._profile,
                 self.messages_per_minute,
+                self.approve,
             ),
             Delivery(self.database, mailboxes, self.adapters, self._profile),
-            {RECEIPTS: Receipts(self.database, mailboxes, self._profile)},
+            Approving(
+                self.database,
+                mailboxes,
+                self.approval_graph,
+                self.shop_api,
+                self.adapters,
+                self._profile,
+            ),
+            {
+                RECEIPTS: Receipts(self.database, mailboxes, self._profile),
+                REMINDERS: Reminders(self.database, mailboxes, self._profile),
+                EVENTS: Telling(self.database, self.webhook),
+            },
             self.quiet_seconds,
         )
 

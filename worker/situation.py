@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from graphs.state import WINDOW
+from teranga.domain.approvals import Approval
 from teranga.domain.messages import Address, Conversation, Message
 from teranga.domain.tickets import Ticket
-from teranga.store import conversations, tickets, transcript
+from teranga.store import approvals, conversations, switches, tickets, transcript
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Situation:
     recent: list[Message] = field(default_factory=list)
     # Those of the waiting ids that an earlier turn has already recorded.
     recorded: set[str] = field(default_factory=set)
+    approvals: list[Approval] = field(default_factory=list)
+    paused: bool = False
 
     @property
     def settled_seq(self) -> int:
@@ -27,12 +30,15 @@ class Situation:
 
 def read_situation(connection: Connection, address: Address, waiting: Sequence[str]) -> Situation:
     conversation = conversations.find(connection, address)
+    paused = switches.PAUSED in switches.current(connection)
     if conversation is None:
-        return Situation(address)
+        return Situation(address, paused=paused)
     return Situation(
         address,
         conversation,
         tickets.unfinished(connection, conversation.id),
         transcript.latest(connection, conversation.id, WINDOW),
         transcript.recorded_ids(connection, conversation.id, waiting),
+        approvals.unfinished(connection, conversation.id),
+        paused,
     )

@@ -1,11 +1,15 @@
 """Finds the work that SQL says is due, whether or not Redis was ever told of it."""
 
-from teranga.store import outbox
+from teranga.store import due
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
+from worker.reminders import REMINDERS
+from worker.telling import EVENTS
 
 
 def wake_due_rows(database: Database, mailboxes: Mailboxes) -> None:
     with database.read() as connection:
-        due = outbox.due_addresses(connection, database.now())
-    mailboxes.wake(*due)
+        now = database.now()
+        addresses = due.conversations_with_work(connection, now)
+        reminders, events = due.chores(connection, now)
+    mailboxes.wake(*addresses, *[REMINDERS] * reminders, *[EVENTS] * events)

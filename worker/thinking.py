@@ -9,8 +9,9 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from graphs import marks
-from graphs.context import Context
+from graphs.context import Context, Usage
 from graphs.routing import RoutingGraph
+from teranga.domain.approvals import Action
 from teranga.domain.messages import Inbound, Message, Outcome, Route
 from teranga.domain.tickets import Reason
 from teranga.domain.wording import Language
@@ -33,6 +34,13 @@ class Decision:
     details: dict[str, Any] = field(default_factory=dict)
     language: Language | None = None
     checkpoint_id: str | None = None
+    proposals: Sequence[tuple[Action, dict[str, str]]] = ()
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """What the transcript keeps beside the reply's text."""
+        return {"route": self.route, "outcome": self.outcome, "details": self.details}
 
 
 def think(
@@ -68,6 +76,8 @@ def think(
             "options": marks.options(state["messages"][-1]),
         },
         language=state["language"],
+        proposals=context.proposals,
+        usage=context.usage,
         checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
     )
 

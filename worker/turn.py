@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from sqlalchemy import Connection
 
@@ -14,11 +15,12 @@ from teranga.domain.messages import Inbound, log_name
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
 from teranga.review.handover import hand_over
-from teranga.store import changes, conversations, outbox, threads, tickets, transcript
+from teranga.store import changes, conversations, outbox, threads, tickets, transcript, usage
 from teranga.store.database import Database
 from teranga.store.lease import Lease, StaleError
 from teranga.store.mailbox import Mailboxes
 from worker.flood import is_flood
+from worker.holding import hold_back
 from worker.situation import Situation, read_situation
 from worker.thinking import Decision, think
 
@@ -38,6 +40,7 @@ class Turns:
     adapters: Mapping[str, Adapter]
     profile: Callable[[], Profile]
     messages_per_minute: int
+    approve: Collection[str]
 
     def take(self, lease: Lease) -> bool:
         """Handle the lease's letters. Return whether a reply now waits to be sent."""
@@ -83,6 +86,8 @@ class Turns:
             return Decision()
         if flood:
             return Decision(reason="flood")
+        if situation.paused:
+            return Decision(reason="paused")
         if tries > MAX_TRIES:
             apology = self.profile().say("handover_error")
             decision = Decision(apology, "human", "escalated", "error")
@@ -119,14 +124,23 @@ class Turns:
         for message, arrived_at in new:
             transcript.record(connection, conversation.id, message, arrived_at)
 
-        speaks = decision.reply is not None
-        if decision.reason:
-            hand_over(
-                connection, conversation.id, decision.reason, self.profile(), now, announced=speaks
+        profile = self.profile()
+        if decision.usage.calls:
+            usage.add(
+                connection,
+                datetime.fromtimestamp(now, profile.timezone).date(),
+                vars(decision.usage),
             )
+
+        speaks = decision.reply is not None
+        decision = hold_back(
+            connection, conversation.id, situation, decision, self.approve, profile, now
+        )
+        if decision.reason:
+            hand_over(connection, conversation.id, decision.reason, profile, now, announced=speaks)
         elif situation.ticket and not speaks:
             tickets.change(connection, situation.ticket, unread=True)
-        if not speaks:
+        if decision.reply is None:
             return False
         reply = outbox.add(
             connection,
@@ -134,9 +148,7 @@ class Turns:
             now,
             author="bot",
             text=decision.reply,
-            route=decision.route,
-            outcome=decision.outcome,
-            details=decision.details,
+            **decision.recorded,
         )
         return reply.status == "queued"
 

@@ -54,20 +54,9 @@ def worker(
     parts = _ready_parts()
     _require_redis(parts)
 
-    from cli.assistant import build_graph, open_library
-    from teranga.store.threads import open_checkpointer
-    from worker.process import Worker
+    from cli.worker import build_worker
 
-    settings, library = parts.settings, open_library(parts)
-    Worker(
-        parts.redis_url,
-        parts.database,
-        library,
-        build_graph(parts, library, open_checkpointer(parts.database)),
-        parts.adapters,
-        settings.burst_seconds,
-        settings.customer_messages_per_minute,
-    ).run(slots or settings.slots)
+    build_worker(parts).run(slots or parts.settings.slots)
     os._exit(0)  # a turn that was handed back may still be waiting on a model
 
 

@@ -1,10 +1,11 @@
 """The shop's own HTTP endpoints."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import httpx
 from pydantic import BaseModel, ConfigDict
 
+from teranga.adapters import transport
 from teranga.domain.limits import storable
 from teranga.domain.records import Record, own, phones_in
 
@@ -47,3 +48,10 @@ class ShopApi:
             for item in items
         )
         return own(records, phone)
+
+    def act(self, url: str, request: dict[str, Any], idempotency_key: str) -> None:
+        """Raises a kind of `SendError` unless the shop's system says that it is done."""
+        headers = {"Idempotency-Key": idempotency_key}
+        response, _ = transport.post(self._http, url, json=request, headers=headers)
+        if not response.is_success:
+            raise transport.error_by_status(response)

@@ -35,7 +35,6 @@ class Approval:
     decided_by: str | None
     result: Result | None
     attempts: int
-    checkpoint_id: str | None
     created_at: float
     deadline: float
     decided_at: float | None

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypedDict
 
 from teranga.domain.delivery import Status
 from teranga.domain.limits import MAX_WEBHOOK_TEXT_LENGTH, BadInputError, checked_id, storable
+from teranga.domain.wording import Language
 
 Author = Literal["customer", "bot", "agent"]
 Kind = Literal[
@@ -120,7 +121,7 @@ class Conversation:
     channel: str
     customer: str
     name: str | None
-    language: str | None
+    language: Language | None
     version: int
     checkpoint_id: str | None
     # Messages up to this one belong to a closed ticket, and must not escalate again.

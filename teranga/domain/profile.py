@@ -39,6 +39,7 @@ class Profile(BaseModel):
     )
     timezone: ZoneInfo = ZoneInfo("UTC")
     reply_within_hours: float = Field(24, gt=0, le=24 * 30)
+    idle_minutes: float = Field(30, gt=0)
     hours: OpeningHours = OpeningHours({})
     # Replies that agents insert with a tap, by title.
     canned: dict[str, str] = {}
@@ -69,7 +70,7 @@ class Profile(BaseModel):
         if opens == now:
             return self.say(key, language)
         moment = datetime.fromtimestamp(opens, self.timezone)
-        day = self.say("weekdays", language).split()[moment.weekday() % 7]
+        day = catalogue(language or self.language)["weekdays"].split()[moment.weekday()]
         closed = self.say("closed", language, day=day, time=f"{moment:%H:%M}")
         return f"{self.say(key, language)} {closed}"
 

@@ -1,4 +1,4 @@
-"""Proposing and deciding. The row is the truth: it is decided once, here, and a worker acts on it."""
+"""Proposing and deciding. An approval's row is decided once, here; a worker then acts on it."""
 
 import uuid
 from collections.abc import Callable

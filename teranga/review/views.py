@@ -1,13 +1,14 @@
 """Tickets and conversations as the API and the command line show them."""
 
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from teranga.domain.approvals import Action, Approval, ApprovalStatus, Result
 from teranga.domain.delivery import Status
 from teranga.domain.messages import Address, Author, Kind, Message, Outcome, Route
-from teranga.domain.tickets import Reason, Ticket, TicketStatus
+from teranga.domain.tickets import Flag, Reason, Ticket, TicketStatus
 from teranga.review.refusals import NotFoundError
 from teranga.store import conversations, tickets, transcript
 from teranga.store.database import Database
@@ -21,14 +22,32 @@ class TicketView(BaseModel):
     name: str | None
     status: TicketStatus
     reason: Reason
+    flag: Flag | None
     agent: str | None
     created_at: datetime
     deadline: datetime
 
     @classmethod
     def of(cls, ticket: Ticket) -> Self:
-        times = {name: _moment(getattr(ticket, name)) for name in ("created_at", "deadline")}
-        return cls.model_validate(vars(ticket) | times)
+        return cls.model_validate(vars(ticket) | _times(ticket))
+
+
+class ApprovalView(BaseModel):
+    id: int
+    channel: str
+    customer: str
+    action: Action
+    args: dict[str, Any]
+    status: ApprovalStatus
+    proposed_by: str | None
+    decided_by: str | None
+    result: Result | None
+    created_at: datetime
+    deadline: datetime
+
+    @classmethod
+    def of(cls, approval: Approval) -> Self:
+        return cls.model_validate(vars(approval) | _times(approval))
 
 
 class MessageView(BaseModel):
@@ -83,6 +102,10 @@ def view_conversation(
         ticket=TicketView.of(ticket) if ticket else None,
         messages=[MessageView.of(message) for message in messages],
     )
+
+
+def _times(row: Ticket | Approval) -> dict[str, datetime]:
+    return {"created_at": _moment(row.created_at), "deadline": _moment(row.deadline)}
 
 
 def _moment(seconds: float) -> datetime:

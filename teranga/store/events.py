@@ -1,4 +1,4 @@
-"""The outbox of what other systems are told. An event is written with the change that it reports."""
+"""The outbox of what other systems are told. An event commits with the change it reports."""
 
 import uuid
 from typing import Any

@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, select, update
 
 from teranga.domain.delivery import DOUBT_SECONDS, MOVES, Status
-from teranga.domain.messages import STORED_CHANNELS, Address, Conversation, Message
+from teranga.domain.messages import STORED_CHANNELS, Conversation, Message
 from teranga.store import transcript
-from teranga.store.schema import conversations, messages
+from teranga.store.schema import messages
 
 
 def add(connection: Connection, conversation: Conversation, now: float, **values: Any) -> Message:
@@ -69,14 +69,3 @@ def cancel_bot_replies(
     for reply in owed(connection, conversation_id):
         if reply.author == "bot" and not (keep_handover and reply.outcome == "escalated"):
             move(connection, reply.seq, "cancelled", now)
-
-
-def due_addresses(connection: Connection, now: float, limit: int = 200) -> set[Address]:
-    query = (
-        select(conversations.c.channel, conversations.c.customer)
-        .join_from(messages, conversations)
-        .where(messages.c.due_at <= now)
-        .order_by(messages.c.due_at)
-        .limit(limit)
-    )
-    return {Address(*row) for row in connection.execute(query)}

@@ -139,7 +139,6 @@ approvals = Table(
     Column("decided_by", Text),
     Column("result", Text),
     Column("attempts", Integer, nullable=False, default=0),
-    Column("checkpoint_id", Text),
     Column("created_at", Double, nullable=False),
     Column("deadline", Double, nullable=False),
     Column("decided_at", Double),

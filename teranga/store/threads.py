@@ -4,11 +4,16 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import Connection, text
 
+from teranga.domain.messages import CHORE_CHANNEL
 from teranga.store.database import Database
 from teranga.store.migrations import schema_lock
 
 # Given no id, LangGraph would start from the newest checkpoint, which may be a crash's orphan.
 NO_CHECKPOINT = "00000000-0000-0000-0000-000000000000"
+
+
+def approval_thread(approval_id: int) -> str:
+    return f"{CHORE_CHANNEL}:approval:{approval_id}"
 
 
 def open_checkpointer(database: Database) -> BaseCheckpointSaver[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable, insert, select, update
 
-from teranga.domain.tickets import Ticket, TicketStatus
+from teranga.domain.tickets import Flag, Ticket, TicketStatus
 from teranga.store import conversations as conversation_rows
 from teranga.store.schema import conversations, tickets
 
@@ -60,3 +60,16 @@ def change(connection: Connection, ticket: Ticket, **values: Any) -> Ticket:
 def _changed(connection: Connection, conversation_id: int, ticket_id: int) -> Ticket:
     conversation_rows.bump(connection, conversation_id)
     return _fetch(connection, _TICKETS.where(tickets.c.id == ticket_id))[0]
+
+
+def to_remind(connection: Connection, now: float, limit: int) -> list[Ticket]:
+    return _fetch(connection, _TICKETS.where(tickets.c.remind_at <= now).limit(limit))
+
+
+def set_flag(
+    connection: Connection, ticket: Ticket, flag: Flag | None, remind_at: float | None
+) -> None:
+    """A flag is only for staff's eyes, so it does not void a running turn."""
+    connection.execute(
+        update(tickets).filter_by(id=ticket.id).values(flag=flag, remind_at=remind_at)
+    )

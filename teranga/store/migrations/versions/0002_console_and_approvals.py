@@ -41,7 +41,6 @@ def upgrade() -> None:
         sa.Column("decided_by", sa.Text),
         sa.Column("result", sa.Text),
         sa.Column("attempts", sa.Integer, nullable=False),
-        sa.Column("checkpoint_id", sa.Text),
         sa.Column("created_at", sa.Double, nullable=False),
         sa.Column("deadline", sa.Double, nullable=False),
         sa.Column("decided_at", sa.Double),

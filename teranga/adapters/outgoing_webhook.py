@@ -1,0 +1,30 @@
+"""Tells another system of an event, signed as the Standard Webhooks specification says."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+import httpx
+from standardwebhooks import Webhook
+
+
+class OutgoingWebhook:
+    def __init__(self, url: str, secret: str) -> None:
+        self._url = url
+        self._signer = Webhook(secret)
+        self._http = httpx.Client(timeout=5)
+
+    def tell(self, key: str, type_: str, data: dict[str, Any], at: float) -> bool:
+        """Return whether it was taken. Raises `httpx.HTTPError` if nobody answers."""
+        happened = datetime.fromtimestamp(at, UTC).isoformat()
+        body, now = (
+            json.dumps({"type": type_, "timestamp": happened, "data": data}),
+            datetime.now(UTC),
+        )
+        headers = {
+            "content-type": "application/json",
+            "webhook-id": key,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": self._signer.sign(key, now, body),
+        }
+        return self._http.post(self._url, content=body, headers=headers).is_success

@@ -1,0 +1,31 @@
+"""The rows whose `due_at` has come."""
+
+from sqlalchemy import Connection, bindparam, exists, select
+
+from teranga.domain.messages import Address
+from teranga.store.schema import approvals, conversations, events, messages, tickets
+
+_WITH_WORK = [
+    select(conversations.c.channel, conversations.c.customer)
+    .join_from(table, conversations)
+    .where(table.c.due_at <= bindparam("now"))
+    .order_by(table.c.due_at)
+    .limit(200)
+    for table in (messages, approvals)
+]
+_CHORES = select(
+    exists().where(tickets.c.remind_at <= bindparam("now")),
+    exists().where(events.c.due_at <= bindparam("now")),
+)
+
+
+def conversations_with_work(connection: Connection, now: float) -> set[Address]:
+    return {
+        Address(*row) for query in _WITH_WORK for row in connection.execute(query, {"now": now})
+    }
+
+
+def chores(connection: Connection, now: float) -> tuple[bool, bool]:
+    """Whether a reminder is due, and whether an event is."""
+    reminders, told = connection.execute(_CHORES, {"now": now}).one()
+    return bool(reminders), bool(told)

@@ -1,0 +1,48 @@
+"""Flags a ticket whose promise is about to break, or whose agent has gone quiet."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from teranga.domain.messages import CHORE_CHANNEL, Address
+from teranga.domain.profile import Profile
+from teranga.domain.tickets import Flag, Ticket
+from teranga.store import changes, events, tickets
+from teranga.store.database import Database
+from teranga.store.lease import Lease
+from teranga.store.mailbox import Mailboxes
+
+REMINDERS = Address(CHORE_CHANNEL, "reminders")
+# The last quarter of the promised delay.
+WARNING_SHARE = 0.25
+
+
+def standing(ticket: Ticket, profile: Profile, now: float) -> tuple[Flag | None, float | None]:
+    """The ticket's flag, and when it may next change."""
+    moments: dict[Flag, float] = {}  # gravest first
+    if ticket.first_reply_at is None:
+        warning = profile.reply_within_hours * 3600 * WARNING_SHARE
+        moments = {"overdue": ticket.deadline, "due_soon": ticket.deadline - warning}
+    if ticket.status == "claimed" and ticket.active_at:
+        moments["idle"] = ticket.active_at + profile.idle_minutes * 60
+    flag = next((flag for flag, moment in moments.items() if moment <= now), None)
+    return flag, min((moment for moment in moments.values() if moment > now), default=None)
+
+
+@dataclass(frozen=True)
+class Reminders:
+    database: Database
+    mailboxes: Mailboxes
+    profile: Callable[[], Profile]
+
+    def __call__(self, _lease: Lease) -> None:
+        flagged = False
+        with self.database.write() as connection:
+            now = self.database.now()
+            for ticket in tickets.to_remind(connection, now, limit=200):
+                flag, remind_at = standing(ticket, self.profile(), now)
+                tickets.set_flag(connection, ticket, flag, remind_at)
+                if flag and flag != ticket.flag:
+                    events.add(connection, f"ticket.{flag}", replace(ticket, flag=flag), now)
+                    flagged = True
+        if flagged:
+            changes.announce(self.mailboxes.redis, changes.EVERYONE, ticket=True)
