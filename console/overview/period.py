@@ -1,0 +1,30 @@
+"""The last few days, as the shop's own clock counts them."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from teranga.store.figures import Span
+
+
+@dataclass(frozen=True)
+class Period:
+    days: list[date]
+    zone: ZoneInfo
+
+    @classmethod
+    def ending(cls, now: float, length: int, zone: ZoneInfo) -> Self:
+        today = datetime.fromtimestamp(now, zone).date()
+        return cls([today - timedelta(back) for back in reversed(range(length))], zone)
+
+    @property
+    def span(self) -> Span:
+        return Span(self._midnight(self.days[0]), self.span_of(self.days[-1]).end)
+
+    def span_of(self, day: date) -> Span:
+        """From midnight to midnight, which is not 24 hours when the clocks change."""
+        return Span(self._midnight(day), self._midnight(day + timedelta(1)))
+
+    def _midnight(self, day: date) -> float:
+        return datetime.combine(day, time(), self.zone).timestamp()

@@ -1,0 +1,81 @@
+"""The figures of a period, day by day and in all."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from statistics import median
+
+from sqlalchemy import Connection
+
+from console.overview.period import Period
+from teranga.store import figures, usage
+from teranga.store.figures import Service, Traffic
+
+
+@dataclass(frozen=True)
+class Measures:
+    """A share or a median of nothing is None, which must not be drawn as zero."""
+
+    received: int
+    conversations: int
+    by_bot: int
+    opened: int
+    replied: int
+    missed: int
+    wait: float | None
+
+    @property
+    def share(self) -> float | None:
+        return self.by_bot / self.conversations if self.conversations else None
+
+
+@dataclass(frozen=True)
+class Cost:
+    dollars: float
+    calls: int
+    errors: int
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True)
+class Report:
+    days: dict[date, Measures]
+    total: Measures
+    cost: Cost
+
+
+def read_report(
+    connection: Connection, period: Period, now: float, prices: tuple[float, float]
+) -> Report:
+    # A query a day: SQLite and PostgreSQL share no way to turn a time into a local date.
+    spans = {day: period.span_of(day) for day in period.days}
+    traffic = {day: figures.traffic(connection, span) for day, span in spans.items()}
+    service = {day: figures.service(connection, span, now) for day, span in spans.items()}
+    return Report(
+        days={day: _measures([traffic[day]], [service[day]]) for day in period.days},
+        total=_measures(list(traffic.values()), list(service.values())),
+        cost=_cost(connection, period, prices),
+    )
+
+
+def _measures(traffic: list[Traffic], service: list[Service]) -> Measures:
+    waits = [wait for day in service for wait in day.waits]
+    return Measures(
+        received=sum(day.received for day in traffic),
+        conversations=sum(day.conversations for day in traffic),
+        by_bot=sum(day.by_bot for day in traffic),
+        opened=sum(day.opened for day in service),
+        replied=len(waits),
+        missed=sum(day.missed for day in service),
+        wait=median(waits) if waits else None,
+    )
+
+
+def _cost(connection: Connection, period: Period, prices: tuple[float, float]) -> Cost:
+    used: Counter[str] = Counter()
+    for counts in usage.since(connection, period.days[0]).values():
+        used.update(counts)
+    read, written = used["input_tokens"], used["output_tokens"]
+    dollars = (read * prices[0] + written * prices[1]) / 1_000_000
+    return Cost(dollars, used["calls"], used["errors"], read, written)

@@ -1,0 +1,151 @@
+"""What happened between two moments, for the overview. Each query runs along a date index."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    and_,
+    case,
+    exists,
+    func,
+    or_,
+    select,
+)
+
+from teranga.store.schema import conversations, messages, tickets
+
+# A row of an export, by column name.
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Span:
+    """From `start`, up to but not including `end`."""
+
+    start: float
+    end: float
+
+    def holds(self, table: Table) -> ColumnElement[bool]:
+        return and_(table.c.created_at >= self.start, table.c.created_at < self.end)
+
+
+@dataclass(frozen=True)
+class Traffic:
+    received: int
+    # The conversations in which the customer wrote, and those of them that needed only the bot.
+    conversations: int
+    by_bot: int
+
+
+@dataclass(frozen=True)
+class Service:
+    opened: int
+    missed: int
+    # Seconds to the first human reply, for each ticket that has had one.
+    waits: list[float]
+
+
+@dataclass(frozen=True)
+class Question:
+    conversation_id: int
+    text: str
+
+
+def traffic(connection: Connection, span: Span) -> Traffic:
+    """Counts conversations, not replies: a paused or silenced bot leaves no reply to count."""
+    answer = and_(
+        messages.c.author == "bot",
+        messages.c.outcome == "answered",
+        messages.c.status.not_in(("failed", "cancelled")),
+    )
+    each = (
+        select(
+            messages.c.conversation_id,
+            func.count(case((messages.c.author == "customer", 1))).label("received"),
+            func.count(case((answer, 1))).label("answers"),
+        )
+        .where(span.holds(messages))
+        .group_by(messages.c.conversation_id)
+        .subquery()
+    )
+    with_staff = exists().where(
+        tickets.c.conversation_id == each.c.conversation_id,
+        tickets.c.created_at < span.end,
+        or_(tickets.c.closed_at.is_(None), tickets.c.closed_at >= span.start),
+    )
+    query = select(
+        func.coalesce(func.sum(each.c.received), 0),
+        func.count(),
+        func.count(case((and_(each.c.answers > 0, ~with_staff), 1))),
+    ).where(each.c.received > 0)
+    return Traffic(*map(int, connection.execute(query).one()))
+
+
+def service(connection: Connection, span: Span, now: float) -> Service:
+    """Of the tickets opened in the span. One closed in time with no reply has missed nothing."""
+    late = func.coalesce(tickets.c.first_reply_at, tickets.c.closed_at, now) > tickets.c.deadline
+    wait = tickets.c.first_reply_at - tickets.c.created_at
+    query = select(late.label("late"), wait.label("wait")).where(span.holds(tickets))
+    rows = connection.execute(query).all()
+    waits = [max(row.wait, 0) for row in rows if row.wait is not None]
+    return Service(len(rows), sum(row.late for row in rows), waits)
+
+
+def unanswered(connection: Connection, span: Span, limit: int, length: int) -> list[Question]:
+    """The plain questions that the bot handed over, latest first, cut to `length` characters."""
+    asked = messages.alias("asked")
+    before = (
+        # A photo or a voice note is handed over too, but no page of the shop would answer it.
+        select(case((asked.c.kind == "text", func.substr(asked.c.text, 1, length))))
+        .where(
+            asked.c.conversation_id == messages.c.conversation_id,
+            asked.c.seq < messages.c.seq,
+            asked.c.author == "customer",
+        )
+        .order_by(asked.c.seq.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+    query = (
+        select(messages.c.conversation_id, before.label("text"))
+        .where(span.holds(messages))
+        .where(messages.c.outcome == "escalated", messages.c.route == "simple")
+        .order_by(messages.c.created_at.desc())
+        .limit(limit)
+    )
+    return [Question(**row._asdict()) for row in connection.execute(query) if row.text]
+
+
+def ticket_page(
+    connection: Connection, span: Span, after: Record | None, limit: int
+) -> list[Record]:
+    return _page(connection, tickets.c.id, span, after, limit)
+
+
+def message_page(
+    connection: Connection, span: Span, after: Record | None, limit: int
+) -> list[Record]:
+    return _page(connection, messages.c.seq, span, after, limit)
+
+
+def _page(
+    connection: Connection, key: Column[Any], span: Span, after: Record | None, limit: int
+) -> list[Record]:
+    """Oldest first. It resumes from a row, so each page can have a transaction of its own."""
+    table = key.table
+    query: Select[*tuple[Any, ...]] = select(
+        *(column for column in table.c if column.name != "details"),
+        conversations.c.channel,
+        conversations.c.customer,
+        conversations.c.name,
+    ).join_from(table, conversations)
+    if after:
+        span = Span(after["created_at"], span.end)
+        query = query.where(or_(table.c.created_at > span.start, key > after[key.name]))
+    query = query.where(span.holds(table)).order_by(table.c.created_at, key).limit(limit)
+    return [row._asdict() for row in connection.execute(query)]
