@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from teranga.knowledge.local import grams
 from teranga.knowledge.local.entries import Entry
 from teranga.knowledge.local.grams import Floats
 from teranga.knowledge.local.lexicon import content_words, dictionary, standardise, term, terms
-from teranga.knowledge.local.neighbours import SHARP, influence
+from teranga.knowledge.local.phrasings import Phrasings
 from teranga.knowledge.local.spelling import Speller
 from teranga.knowledge.local.trained import Trained
 from teranga.knowledge.local.vectors import Vectors
@@ -109,9 +110,12 @@ class Index:
         return Likeness(*(np.maximum.reduceat(scores, self._starts) for scores in each_text))
 
     def votes(self, query: Query) -> Floats:
-        """For each entry, the say that its phrasings have among the query's neighbours."""
-        near, says = influence(self._grams, self._meanings, *self._resemblance(query), SHARP)
-        return np.bincount(self._owners[near], says, len(self.entries)).astype(np.float32)
+        """Only for a shop in which some entry has several phrasings."""
+        return self._phrasings.votes(self._resemblance(query)[0], query.vector)
+
+    @cached_property
+    def _phrasings(self) -> Phrasings:
+        return Phrasings(self._grams, self._meanings, self._owners, self._is_key)
 
     def _resemblance(self, query: Query) -> tuple[Floats, Floats]:
         row = grams.weighted(grams.counts([query.text], _WIDTH), self._rarity)

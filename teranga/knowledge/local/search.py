@@ -15,7 +15,7 @@ from teranga.knowledge.local.index import Index, Query
 SURE = 0.52
 # From this many phrasings on, the shop's own examples say more than the shipped ranker.
 WELL_PHRASED = 4
-_VOTE_SURE, _VOTE_SURE_ON_GRAMS, _VOTE_SLOPE = 0.27, 0.15, 14
+_VOTE_SURE, _VOTE_SURE_ON_GRAMS, _VOTE_SLOPE = 0.25, 0.15, 14
 _RANKER_OVERRULES = 0.85
 
 
@@ -38,6 +38,10 @@ class Search:
         self._read = read
         self._positions = {entry.id: position for position, entry in enumerate(index.entries)}
         self._phrasings = np.array([len(entry.keys) for entry in index.entries])
+        # With no words in its answer, a link say, an entry gives the ranker nothing to add.
+        bare = np.array([entry.kind == "faq" and not entry.parts for entry in index.entries], bool)
+        mostly = 2 * (self._phrasings >= WELL_PHRASED).sum() > len(index.entries)
+        self._well_phrased = (self._phrasings >= WELL_PHRASED) | (bare & mostly)
 
     def matches(self, message: str) -> tuple[Match, ...]:
         """Likeliest first."""
@@ -70,7 +74,7 @@ class Search:
 
     def is_well_known(self, text: str) -> bool:
         """Whether it only names a row, or the shop has written many phrasings of just this."""
-        query, well_phrased = self._read(text), self._phrasings >= WELL_PHRASED
+        query, well_phrased = self._read(text), self._well_phrased
         rows = {row for term in query.terms for row in self._index.named.get(term, ())}
         if len(text.split()) <= len(query.terms) + 2 and any(
             spells_out(self._index, query, row) for row in rows
@@ -95,11 +99,11 @@ class Search:
     def _let_phrasings_vote(self, query: Query, chances: dict[tuple[int, ...], float]) -> None:
         voted = self._voted(query)
         for position in {*np.argsort(-voted)[:3].tolist(), *(group[0] for group in chances)}:
-            if self._phrasings[position] > 1:
+            if self._phrasings[position] > 1 or self._well_phrased[position]:
                 ranked = chances.get((position,), 0)
                 # What the ranker adds here is a reading of the answer's own text.
                 adds = self._index.entries[position].parts and ranked >= _RANKER_OVERRULES
-                if self._phrasings[position] >= WELL_PHRASED and not adds:
+                if self._well_phrased[position] and not adds:
                     ranked = 0
                 chances[position,] = max(float(voted[position]), ranked)
 
