@@ -6,7 +6,7 @@ import sys
 import typer
 from dotenv import load_dotenv
 
-from cli.commands import chat, init, review, run, shop
+from cli.commands import agents, approvals, chat, init, review, run, shop
 from cli.errors import explain
 
 app = typer.Typer(
@@ -31,6 +31,8 @@ for command in (
     app.command()(command)
 app.command("eval")(shop.evaluate)
 app.add_typer(review.app, name="review")
+app.add_typer(approvals.app, name="approvals")
+app.add_typer(agents.app, name="agents")
 
 
 def main() -> None:

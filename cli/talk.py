@@ -1,5 +1,7 @@
 """A customer at the terminal, whose messages go through the real queue."""
 
+import secrets
+import socket
 import sys
 import tempfile
 import time
@@ -14,6 +16,7 @@ from cli.parts import Parts
 from cli.stack import Stack, running
 from cli.terminal import indented, show
 from config.settings import Settings
+from console.accounts import Accounts
 from producers import Producer
 from teranga.domain.limits import BadInputError
 from teranga.domain.messages import Address
@@ -44,6 +47,18 @@ def scratch_stack(
         }
         with running(parts, commands, {**environment, **overrides}) as stack:
             yield parts, stack
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def one_off_login(parts: Parts) -> tuple[str, str]:
+    """A name and its password, for a scratch stack."""
+    password = secrets.token_hex(6)
+    Accounts(parts.database).add("demo", password)
+    return "demo", password
 
 
 @dataclass

@@ -23,12 +23,15 @@ def chat() -> None:
 
 def demo() -> None:
     """Play a few conversations with the example shop, through Redis, a worker and SQLite."""
-    from cli.talk import Customer, scratch_stack
+    from cli.talk import Customer, free_port, one_off_login, scratch_stack
     from config.settings import load_settings
 
     settings = load_settings().model_copy(update={"shop_dir": None})
     show("Starting Redis and a worker in a scratch folder…")
-    with scratch_stack(settings, ["worker"], {"TERANGA_SHOP_DIR": ""}) as (parts, stack):
+    at_terminal, port = sys.stdin.isatty() and sys.stdout.isatty(), free_port()
+    commands = ["worker", "web"] if at_terminal else ["worker"]
+    overrides = {"TERANGA_SHOP_DIR": "", "TERANGA_HOST": "127.0.0.1", "PORT": str(port)}
+    with scratch_stack(settings, commands, overrides) as (parts, stack):
 
         def play(name: str, *texts: str) -> Customer:
             customer = Customer(parts, stack, name)
@@ -46,6 +49,10 @@ def demo() -> None:
             unhappy.read()
             parts.queue.close(ticket.id, "agent")
         play("Ibou", "Qui a gagné le match de football hier ?")
-        if sys.stdin.isatty() and sys.stdout.isatty():
+        if at_terminal:
+            play("Khady", "On m'a débitée deux fois, je veux être remboursée !")
+            name, password = one_off_login(parts)
+            show(f"\nKhady waits in the staff console: http://127.0.0.1:{port}", "cyan")
+            show(f"Log in as {name}, with the password {password}", "cyan")
             show("\nYour turn: write as a customer would. Ctrl-D ends.")
             Customer(parts, stack).chat()

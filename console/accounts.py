@@ -1,0 +1,121 @@
+"""Who may use the console. It needs SQL only, so accounts can be made before anything runs."""
+
+import hashlib
+import re
+import secrets
+import threading
+import unicodedata
+
+from argon2 import PasswordHasher
+from argon2.exceptions import InvalidHashError, VerificationError
+from sqlalchemy import Connection
+
+from teranga.domain.limits import BadInputError, checked_id, storable
+from teranga.domain.phones import canonical_phone
+from teranga.review.refusals import ConflictError, NotFoundError
+from teranga.store import accounts
+from teranga.store.accounts import Account
+from teranga.store.database import Database
+
+LOGIN_SECONDS = 30 * 24 * 3600
+MIN_PASSWORD_LENGTH = 8
+
+# 19 MiB a hash and two at a time: a rush of logins cannot exhaust a small server.
+_HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+_HASHING = threading.Semaphore(2)
+
+
+def folded(name: str) -> str:
+    """Phones capitalise the first letter and add a space after a word."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+class Accounts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def listed(self) -> list[Account]:
+        with self._database.read() as connection:
+            return accounts.listed(connection)
+
+    def add(
+        self, name: str, password: str, whatsapp: str | None = None, telegram: str | None = None
+    ) -> None:
+        if not re.fullmatch(r"\w([\w .'@-]{0,38}\w)?", name):
+            raise BadInputError(
+                "a name is 1 to 40 letters or digits, with . - ' @ or spaces inside"
+            )
+        phone = canonical_phone(whatsapp) if whatsapp else None
+        if whatsapp and not phone:
+            raise BadInputError("--whatsapp must be an international number, such as +221770000101")
+        account = Account(name, phone, checked_id(telegram, "--telegram") if telegram else None)
+        hashed = _hashed(password)
+        with self._database.write() as connection:
+            if _named(connection, name):
+                raise ConflictError("there is already an agent of that name")
+            accounts.add(connection, account, hashed, self._database.now())
+
+    def set_password(self, name: str, password: str) -> None:
+        hashed = _hashed(password)
+        with self._database.write() as connection:
+            accounts.set_password(connection, _existing(connection, name), hashed)
+
+    def remove(self, name: str) -> None:
+        with self._database.write() as connection:
+            accounts.remove(connection, _existing(connection, name))
+
+    def log_in(self, typed_name: str, password: str) -> str | None:
+        """The new login's token, or None."""
+        with self._database.read() as connection:
+            name = _named(connection, typed_name) or ""
+            hashed = accounts.password_hash(connection, name)
+        if not _matches(hashed, password):
+            return None
+        token, now = secrets.token_urlsafe(32), self._database.now()
+        with self._database.write() as connection:
+            # The password may have been changed while it was being checked.
+            if accounts.password_hash(connection, name) != hashed:
+                return None
+            accounts.log_in(connection, name, _digest(token), now, now + LOGIN_SECONDS)
+        return token
+
+    def log_out(self, token: str) -> None:
+        with self._database.write() as connection:
+            accounts.log_out(connection, _digest(token))
+
+    def logged_in(self, token: str) -> str | None:
+        with self._database.read() as connection:
+            return accounts.logged_in(connection, _digest(token), self._database.now())
+
+
+def _named(connection: Connection, typed: str) -> str | None:
+    names = (account.name for account in accounts.listed(connection))
+    return next((name for name in names if folded(name) == folded(typed)), None)
+
+
+def _existing(connection: Connection, typed: str) -> str:
+    if name := _named(connection, typed):
+        return name
+    raise NotFoundError("there is no such agent")
+
+
+def _hashed(password: str) -> str:
+    if len(password) < MIN_PASSWORD_LENGTH:
+        raise BadInputError(f"a password needs at least {MIN_PASSWORD_LENGTH} characters")
+    with _HASHING:
+        return _HASHER.hash(storable(password))
+
+
+def _matches(hashed: str | None, password: str) -> bool:
+    with _HASHING:
+        if hashed is None:
+            _HASHER.hash("")  # so that the delay does not tell which names exist
+            return False
+        try:
+            return _HASHER.verify(hashed, storable(password))
+        except (VerificationError, InvalidHashError):
+            return False
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,55 @@
+"""Staff's accounts, and the logins that are open on them."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from teranga.store.schema import agents, logins
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    whatsapp: str | None
+    telegram: str | None
+
+
+def listed(connection: Connection) -> list[Account]:
+    query = select(agents.c.name, agents.c.whatsapp, agents.c.telegram).order_by(agents.c.name)
+    return [Account(**row._asdict()) for row in connection.execute(query)]
+
+
+def password_hash(connection: Connection, name: str) -> str | None:
+    found: str | None = connection.scalar(select(agents.c.password_hash).filter_by(name=name))
+    return found
+
+
+def add(connection: Connection, account: Account, hashed: str, now: float) -> None:
+    connection.execute(insert(agents), vars(account) | {"password_hash": hashed, "created_at": now})
+
+
+def set_password(connection: Connection, name: str, hashed: str) -> None:
+    connection.execute(update(agents).filter_by(name=name).values(password_hash=hashed))
+    connection.execute(delete(logins).filter_by(agent=name))
+
+
+def remove(connection: Connection, name: str) -> None:
+    """Her logins go with her, by cascade."""
+    connection.execute(delete(agents).filter_by(name=name))
+
+
+def log_in(connection: Connection, name: str, token_hash: str, now: float, until: float) -> None:
+    connection.execute(delete(logins).where(logins.c.expires_at <= now))
+    connection.execute(
+        insert(logins), {"token_hash": token_hash, "agent": name, "expires_at": until}
+    )
+
+
+def log_out(connection: Connection, token_hash: str) -> None:
+    connection.execute(delete(logins).filter_by(token_hash=token_hash))
+
+
+def logged_in(connection: Connection, token_hash: str, now: float) -> str | None:
+    query = select(logins.c.agent).filter_by(token_hash=token_hash)
+    agent: str | None = connection.scalar(query.where(logins.c.expires_at > now))
+    return agent
