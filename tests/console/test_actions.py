@@ -1,6 +1,7 @@
 import pytest
 
 from tests.rig.browser import Desk, path_of, write_as
+from tests.rig.waiting import until
 
 ACTS = ["claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund", "change_order"]  # fmt: skip
 
@@ -68,7 +69,7 @@ def test_a_failed_reply_is_plain_and_is_sent_again_once(site, new_desk, case, cu
     desk.submit(f"{path}/reply", ticket=ticket, text="Désolée")
     reply = site.settled(customer)["messages"][-1]
     site.report(site.meta.sent_to(customer)[-1]["id"], "failed")
-    site.settled(customer)
+    until(lambda: "failed" in site.statuses(customer))
     assert "Échec de l’envoi" in desk.get(path).text
     assert other.submit(f"{path}/resend", ticket=ticket, message=reply["id"]).status_code == 409
     twice(desk, f"{path}/resend", ticket=ticket, message=reply["id"])
