@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 from redis import Redis
 
+from cli.channels import build_adapters
 from cli.embedded_redis import embedded_url
 from config.settings import SettingError, Settings, load_settings
 from teranga.adapters.base import Adapter
@@ -73,7 +74,7 @@ class Parts:
 
     @cached_property
     def queue(self) -> ReviewQueue:
-        return ReviewQueue(self.database, self.mailboxes, self.profile_file.current)
+        return ReviewQueue(self.database, self.mailboxes, self.profile_file.current, self.adapters)
 
     @cached_property
     def approvals(self) -> Approvals:
@@ -81,12 +82,7 @@ class Parts:
 
     @cached_property
     def adapters(self) -> dict[str, Adapter]:
-        from teranga.adapters.whatsapp import WhatsApp
-
-        adapters = (
-            [WhatsApp(**self.settings.whatsapp.model_dump())] if self.settings.whatsapp else []
-        )
-        return {adapter.name: adapter for adapter in adapters}
+        return {adapter.name: adapter for adapter in build_adapters(self.settings, self.shop_dir)}
 
     @cached_property
     def shop_api(self) -> "ShopApi":

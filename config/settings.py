@@ -8,13 +8,21 @@ from typing import Annotated, Any, Literal
 from pydantic import DirectoryPath, Field, StringConstraints, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from config.channels import Token, Url, WhatsAppSettings
+from config.channels import (
+    AfricasTalkingSettings,
+    TelegramSettings,
+    Token,
+    TwilioSettings,
+    Url,
+    WhatsAppSettings,
+)
 
 PREFIX = "TERANGA_"
 _WEBHOOK_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"  # noqa: S105
 _SHAPES = {
     "REDIS_URL": "must start with redis://, rediss:// or unix://",
     "DATABASE_URL": "must look like sqlite:///path/to/file",
+    "TERANGA_TRANSCRIBER": "must be off, openai:MODEL or whisper:MODEL",
     "TERANGA_APPROVE": "may list only refund, change_order, escalate and reply",
     "TERANGA_MODEL": "must be local or provider:model, such as openai:gpt-4o-mini",
 }
@@ -102,7 +110,24 @@ class Settings(BaseSettings):
         description="Past it the bot stops and a person is told; 0 for no limit.",
     )
 
+    sms_parts: int = Field(
+        4, ge=1, le=10, description="The most SMS parts that a bot reply may cost."
+    )
+    chat_messages_per_minute: int = Field(
+        20, ge=0, description="From one address on the web chat; 0 for no limit."
+    )
+    transcriber: Annotated[str, _shaped(r"^(off|(openai|whisper):\S+)$")] | None = Field(
+        None,
+        description="`openai:MODEL`, `whisper:MODEL` or `off`; `openai:whisper-1` if `OPENAI_API_KEY` is set.",
+    )
+
+    channels: str = Field(
+        "", description="Adapters of your own: `module:name`, separated by commas."
+    )
     whatsapp: WhatsAppSettings | None = None
+    twilio: TwilioSettings | None = None
+    africastalking: AfricasTalkingSettings | None = None
+    telegram: TelegramSettings | None = None
 
     @property
     def model_name(self) -> str:

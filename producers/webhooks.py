@@ -14,7 +14,9 @@ from teranga.domain.limits import BadInputError
 log = logging.getLogger(__name__)
 
 
-def webhook_routes(producer: Producer, adapters: Mapping[str, Adapter]) -> APIRouter:
+def webhook_routes(
+    producer: Producer, adapters: Mapping[str, Adapter], public_url: str | None = None
+) -> APIRouter:
     router = APIRouter(prefix="/webhooks", include_in_schema=False)
 
     def adapter_for(channel: str) -> Adapter:
@@ -28,9 +30,9 @@ def webhook_routes(producer: Producer, adapters: Mapping[str, Adapter]) -> APIRo
         parsed = adapter.parse(webhook)
         if parsed.malformed:
             log.warning("malformed", extra={"channel": adapter.name, "items": parsed.malformed})
-            if not parsed.messages and not parsed.receipts:
+            if not (parsed.messages or parsed.receipts or parsed.notices):
                 raise BadInputError("the body does not have the shape that this provider sends")
-        producer.accept(parsed.messages, parsed.receipts)
+        producer.accept([*parsed.messages, *parsed.notices], parsed.receipts)
 
     @router.get("/{channel}")
     def handshake(channel: str, request: Request) -> Response:
@@ -40,10 +42,27 @@ def webhook_routes(producer: Producer, adapters: Mapping[str, Adapter]) -> APIRo
         return PlainTextResponse(challenge)
 
     @router.post("/{channel}")
+    @router.post("/{channel}/{secret:path}")
     async def post(channel: str, request: Request) -> Response:
         adapter = adapter_for(channel)
-        webhook = Webhook(await request.body(), request.headers, request.url.query)
+        query, secret = (
+            request.scope["query_string"].decode("latin-1"),
+            request.path_params.get("secret", ""),
+        )
+        url = _origin(request, public_url) + request.scope["path"] + (f"?{query}" if query else "")
+        webhook = Webhook(await request.body(), request.headers, query, url, secret)
         await run_in_threadpool(receive, adapter, webhook)
-        return Response()
+        body, media_type = adapter.acknowledgement
+        return Response(body, media_type=media_type)
 
     return router
+
+
+def _origin(request: Request, public_url: str | None) -> str:
+    """The scheme and host that the provider called. A forged header only spoils a signature."""
+    if public_url:
+        return public_url.rstrip("/")
+    headers = request.headers
+    scheme = headers.get("x-forwarded-proto", request.scope["scheme"])
+    host = headers.get("x-forwarded-host", headers.get("host", ""))
+    return f"{scheme.split(',')[0].strip()}://{host.split(',')[0].strip()}"

@@ -37,7 +37,7 @@ def build_app(parts: Parts) -> FastAPI:
     )
     app.add_middleware(Guards, token=parts.api_token)
     explain_errors(app)
-    app.include_router(webhook_routes(producer, parts.adapters))
+    app.include_router(webhook_routes(producer, parts.adapters, parts.settings.public_url))
 
     # `Guards` checks the token. This only says so in the OpenAPI document.
     api = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])

@@ -1,14 +1,16 @@
-"""What a channel has to provide."""
+"""What a channel has to provide. Only `verify`, `parse` and `send` are required."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hmac import compare_digest
 
-from teranga.domain.delivery import Receipt
+from teranga.adapters.splitting import split
+from teranga.domain.delivery import Receipt, RefusedError
 from teranga.domain.limits import BadInputError
-from teranga.domain.messages import Address, Inbound
+from teranga.domain.media import File
+from teranga.domain.messages import Address, Inbound, Option
 from teranga.domain.phones import canonical_phone
 
 
@@ -19,12 +21,18 @@ class Webhook:
     body: bytes
     headers: Mapping[str, str] = field(default_factory=dict)
     query: str = ""
+    # The address that the provider called, as it saw it, with the raw query.
+    url: str = ""
+    # What follows the channel's name in the path, if anything.
+    secret: str = ""
 
 
 @dataclass
 class Parsed:
     messages: list[Inbound] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
+    # What needs no answer but changes the conversation. Each has its `notice` set.
+    notices: list[Inbound] = field(default_factory=list)
     malformed: int = 0
 
     @contextmanager
@@ -43,20 +51,18 @@ class Outgoing:
     customer: str
     text: str
     reference: str | None = None
+    # A menu. `text` already lists it by number, so a channel with no buttons ignores this.
+    options: Sequence[Option] = ()
+    # The label of the button that opens a list of the options.
+    options_label: str = ""
 
 
 class Adapter(ABC):
     # The channel's name, and the last part of its webhook's path.
     name: str
-    max_length: int
-
-    def handshake(self, query: Mapping[str, str]) -> str | None:  # noqa: ARG002
-        """The body that proves this webhook is ours, or None to refuse."""
-        return None
-
-    def phone(self, customer: str) -> str | None:  # noqa: ARG002
-        """The number that the provider vouches for, with its `+`. It unlocks the orders."""
-        return None
+    max_length: int = 4096
+    # The body and the media type of the response to an accepted webhook.
+    acknowledgement: tuple[bytes, str | None] = (b"", None)
 
     @abstractmethod
     def verify(self, webhook: Webhook) -> bool:
@@ -69,6 +75,42 @@ class Adapter(ABC):
     @abstractmethod
     def send(self, outgoing: Outgoing) -> str:
         """Return the provider's id for the message, or raise a kind of `SendError`."""
+
+    def handshake(self, query: Mapping[str, str]) -> str | None:
+        """The body that proves this webhook is ours, or None to refuse."""
+        return None
+
+    def phone(self, customer: str) -> str | None:
+        """The number that the provider vouches for, with its `+`. It unlocks the orders."""
+        return None
+
+    def parts(self, customer: str, text: str, *, from_bot: bool) -> list[str]:
+        """The texts to send for a reply, in order. The same reply must give the same parts."""
+        return split(text, self.max_length)
+
+    def show_typing(self, message: Inbound) -> None:
+        """Show that this message is being worked on. A failure is ignored."""
+        return
+
+    def files(self, message: Inbound) -> Iterator[File]:
+        """Fetch what a message with a `media` detail points to, or raise `MediaError`."""
+        return iter(())
+
+    def needs_start(self, customer: str) -> bool:
+        """Whether an opt-out lasts until START, and not just until the customer writes again."""
+        return False
+
+    def has_window(self, customer: str) -> bool:
+        """Whether free text is allowed only for 24 hours after the customer last wrote."""
+        return False
+
+    @property
+    def has_template(self) -> bool:
+        return False
+
+    def send_template(self, customer: str) -> None:
+        """Send the shop's approved template, which invites the customer to write again."""
+        raise RefusedError("no template")
 
 
 def phone_of(address: Address, adapters: Mapping[str, Adapter], country: str) -> str | None:

@@ -20,6 +20,8 @@ MOVES: dict[Status, frozenset[Status]] = {
 
 # How long a status callback has to settle an `unknown` reply before a person is told.
 DOUBT_SECONDS = 30
+# The `error` of a queued reply that waits for the customer to answer a template.
+AWAITING_CUSTOMER = "window closed"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,10 @@ class RetryLaterError(SendError):
 
 class RefusedError(SendError):
     """The reply did not leave, and never will."""
+
+
+class BlockedError(RefusedError):
+    """The customer opted out with the provider, or blocked the shop."""
 
 
 class AccountError(SendError):

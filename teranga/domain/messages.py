@@ -68,8 +68,12 @@ class Inbound:
     kind: Kind = "text"
     text: str | None = None
     name: str | None = None
-    # What the provider adds: a media id, a place, the id of a tapped choice.
+    # What the provider adds. Teranga reads `media` (there is a file to fetch), `choice` (the id
+    # of a tapped option) and `sent_at` (Unix seconds), and shows staff `filename`, `summary`,
+    # `latitude`, `longitude`, `name` and `address`.
     details: dict[str, str] = field(default_factory=dict)
+    # Set when this is not the customer's message. An echo is what the owner typed in her own app.
+    notice: Literal["echo", "opt_out", "opt_in"] | None = None
 
     def __post_init__(self) -> None:
         Address.checked(self.channel, self.customer)
@@ -127,6 +131,10 @@ class Conversation:
     # Messages up to this one belong to a closed ticket, and must not escalate again.
     settled_seq: int
     created_at: float
+    # When the customer last wrote, and when a template last invited them to.
+    wrote_at: float | None
+    invited_at: float | None
+    opted_out_at: float | None
 
     @property
     def address(self) -> Address:

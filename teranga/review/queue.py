@@ -1,18 +1,20 @@
 """What an agent may do to a ticket. Each action is one transaction, and safe to repeat."""
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from redis import RedisError
 from sqlalchemy import Connection
 
+from teranga.adapters.base import Adapter
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Message
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket, TicketStatus
 from teranga.review.approvals import cancel_held_replies
 from teranga.review.handover import hand_over
+from teranga.review.reach import check_reachable
 from teranga.review.refusals import (
     ClosedError,
     ConflictError,
@@ -38,8 +40,13 @@ from teranga.store.mailbox import Mailboxes
 
 class ReviewQueue:
     def __init__(
-        self, database: Database, mailboxes: Mailboxes, profile: Callable[[], Profile]
+        self,
+        database: Database,
+        mailboxes: Mailboxes,
+        profile: Callable[[], Profile],
+        adapters: Mapping[str, Adapter] | None = None,
     ) -> None:
+        self._adapters = adapters or {}
         self._database = database
         self._mailboxes = mailboxes
         self._profile = profile
@@ -165,6 +172,7 @@ class ReviewQueue:
             )
             outbox.cancel_bot_replies(connection, ticket.conversation_id, now, keep_handover=False)
             conversation = conversations.get(connection, ticket.conversation_id)
+            check_reachable(conversation, self._adapters, now)
             reply = outbox.add(
                 connection, conversation, now, id=reply_id, author="agent", agent=agent, text=text
             )

@@ -29,3 +29,13 @@ class DecidedError(ConflictError):
     def __init__(self, status: str, agent: str | None) -> None:
         super().__init__(f"this approval is already {status}" + (f", by {agent}" if agent else ""))
         self.status, self.agent = status, agent
+
+
+class OptedOutError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__("the customer has asked not to be written to")
+
+
+class WindowClosedError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__("WhatsApp's 24-hour window is closed, and no template is set to reopen it")

@@ -19,11 +19,15 @@ class Change:
     conversation: str
     # True when the review queue is concerned, and not just the transcript.
     ticket: bool = False
+    # The name of the graph's node that has just begun. Nothing is stored yet.
+    step: str | None = None
 
 
-def announce(redis: Redis, address: Address, *, ticket: bool = False) -> None:
+def announce(
+    redis: Redis, address: Address, *, ticket: bool = False, step: str | None = None
+) -> None:
     with suppress(RedisError):
-        redis.publish(_CHANNEL, json.dumps(asdict(Change(address.key, ticket))))
+        redis.publish(_CHANNEL, json.dumps(asdict(Change(address.key, ticket, step))))
 
 
 def listen(redis: Redis) -> Iterator[Change | None]:

@@ -9,6 +9,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -40,6 +41,9 @@ conversations = Table(
     Column("checkpoint_id", Text),
     Column("settled_seq", Key, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("wrote_at", Double),
+    Column("invited_at", Double),
+    Column("opted_out_at", Double),
     UniqueConstraint("channel", "customer", name="one_conversation_an_address"),
 )
 
@@ -197,4 +201,14 @@ logins = Table(
     Column("token_hash", Text, primary_key=True),
     Column("agent", ForeignKey("agents.name", ondelete="CASCADE"), nullable=False, index=True),
     Column("expires_at", Double, nullable=False),
+)
+
+media = Table(
+    "media",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("message_seq", ForeignKey("messages.seq"), nullable=False, index=True),
+    Column("media_type", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
 )

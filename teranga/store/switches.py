@@ -6,6 +6,8 @@ from teranga.store.schema import switches
 
 # Its value is the agent who paused the bot.
 PAUSED = "paused"
+# Followed by a channel's name. Its value is the provider's code for what the account needs.
+ACCOUNT_FAULT = "account:"
 
 _ALL = select(switches.c.name, switches.c.value)
 
