@@ -1,0 +1,37 @@
+"""Wires the settings to a transcriber. The web process never imports this."""
+
+import os
+from collections.abc import Callable
+from importlib.util import find_spec
+
+from config.settings import SettingError, Settings
+from teranga.domain.media import File, Transcript
+from teranga.knowledge.speech.hosted import HostedWhisper
+from teranga.knowledge.speech.local import LocalWhisper
+from teranga.knowledge.speech.model_files import model_folder
+from teranga.knowledge.speech.transcriber import Transcriber
+
+_MOST_NOTES = 4
+
+
+def build_transcriber(settings: Settings) -> Callable[[File], Transcript | None] | None:
+    key = os.environ.get("OPENAI_API_KEY")
+    # "none" is what a model server that needs no key is given, and it may well be deaf.
+    default = "openai:whisper-1" if key and key != "none" else "off"
+    provider, _, model = (settings.transcriber or default).partition(":")
+    if provider == "off":
+        return None
+    # A note holds its slot while it waits, so half of them are kept for other customers.
+    places = max(1, min(_MOST_NOTES, settings.slots // 2))
+    if provider == "openai":
+        if not (key or os.environ.get("OPENAI_BASE_URL")):
+            raise SettingError("OPENAI_API_KEY is missing, and TERANGA_TRANSCRIBER asks for OpenAI")
+        return Transcriber(HostedWhisper(model, key or "none"), places)
+    if not find_spec("faster_whisper"):
+        raise SettingError("TERANGA_TRANSCRIBER needs a package: pip install 'teranga[whisper]'")
+    if not model_folder(model):
+        raise SettingError(
+            "TERANGA_TRANSCRIBER must name whisper:tiny, whisper:base, whisper:small, "
+            "or a folder with model.bin and tokenizer.json"
+        )
+    return Transcriber(LocalWhisper(model), places)

@@ -1,0 +1,1 @@
+"""Turns voice notes into text."""

@@ -1,0 +1,42 @@
+"""Transcribes through OpenAI's audio API, or a server that speaks it."""
+
+from openai import APIStatusError, OpenAI
+
+from teranga.domain.media import File, MediaError, Transcript
+from teranga.knowledge.speech.doubt import Segment, judged
+from teranga.knowledge.speech.sound import MAX_SECONDS, extension
+
+_TIME_LIMIT = 30
+# Two minutes at 256 kbit/s: it bounds the bill for formats whose length is not read first.
+_MAX_BYTES = 4_000_000
+
+
+class HostedWhisper:
+    def __init__(self, model: str, key: str) -> None:
+        self._model = model
+        self._client = OpenAI(api_key=key, timeout=_TIME_LIMIT, max_retries=0)
+
+    def __call__(self, file: File) -> Transcript:
+        if not (suffix := extension(file.media_type)):
+            raise MediaError("unknown format")
+        if len(file.data) > _MAX_BYTES:
+            raise MediaError("too long")
+        # The API tells the format from the name. Given a language, it would force Wolof into it.
+        note, create = (f"note.{suffix}", file.data), self._client.audio.transcriptions.create
+        try:
+            if "whisper" in self._model.lower():
+                heard = create(model=self._model, file=note, response_format="verbose_json")
+            else:
+                plain = create(model=self._model, file=note, response_format="json")
+                return judged(plain.text, None, [])
+        except APIStatusError as error:
+            raise MediaError(f"HTTP {error.status_code}") from None
+        # Other servers leave out fields that OpenAI always gives.
+        if float(getattr(heard, "duration", None) or 0) > MAX_SECONDS:
+            raise MediaError("too long")
+        segments = [
+            Segment(segment.avg_logprob, segment.no_speech_prob or 0)
+            for segment in heard.segments or []
+            if segment.avg_logprob is not None
+        ]
+        return judged(heard.text, getattr(heard, "language", None), segments)
