@@ -4,12 +4,15 @@ import secrets
 import socket
 import sys
 import tempfile
+import threading
 import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from redis import Redis, RedisError
 
 from cli.errors import CommandError
 from cli.parts import Parts
@@ -18,9 +21,11 @@ from cli.terminal import indented, show
 from config.settings import Settings
 from console.accounts import Accounts
 from producers import Producer
+from producers.chat.words import words
 from teranga.domain.limits import BadInputError
 from teranga.domain.messages import Address
 from teranga.review.views import ConversationView, MessageView, view_conversation
+from teranga.store import changes
 
 _PATIENCE_SECONDS = 120
 _NODES = {
@@ -73,12 +78,14 @@ class Customer:
 
     def say(self, text: str) -> ConversationView:
         """Send a message, wait for its turn, and print what came back."""
-        Producer(self.parts.mailboxes).enqueue("api", self.name, text)
         deadline = time.monotonic() + _PATIENCE_SECONDS
         address = Address("api", self.name)
-        self.stack.watch(
-            until=lambda: not self.parts.mailboxes.pending(address) or time.monotonic() > deadline
-        )
+        mailboxes = self.parts.mailboxes
+        with _showing_steps(self.parts.redis, address):
+            Producer(mailboxes).enqueue("api", self.name, text)
+            self.stack.watch(
+                until=lambda: not mailboxes.pending(address) or time.monotonic() > deadline
+            )
         conversation = self.read()
         if conversation.pending:
             raise CommandError("no worker answered: is one running?")
@@ -107,6 +114,34 @@ class Customer:
                         self.say(text)
                     except BadInputError as error:
                         show(indented("", str(error)), "red")
+
+
+@contextmanager
+def _showing_steps(redis: Redis, address: Address) -> Iterator[None]:
+    """Print each of the graph's steps as it begins. Piped output keeps to the replies."""
+    if not sys.stdout.isatty():
+        yield
+        return
+    subscribed, over, printing = threading.Event(), threading.Event(), threading.Lock()
+    labels = words("en")["steps"]
+
+    def follow() -> None:
+        with suppress(RedisError):
+            for change in changes.listen(redis):
+                subscribed.set()
+                with printing:
+                    if over.is_set():
+                        return
+                    if change and change.step and change.conversation == address.key:
+                        show(indented("", labels.get(change.step, change.step)), "bright_black")
+
+    threading.Thread(target=follow, daemon=True).start()
+    subscribed.wait(2)
+    try:
+        yield
+    finally:
+        with printing:
+            over.set()
 
 
 def _route(message: MessageView, conversation: ConversationView) -> str:

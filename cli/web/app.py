@@ -1,5 +1,9 @@
 """Assembles the web app. It imports neither LangGraph nor a model."""
 
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 from sqlalchemy import text
@@ -26,18 +30,40 @@ from console.pages import STATIC, Pages
 from console.refusals import EXPLAINED, as_page
 from producers import Producer
 from producers.api import message_routes
+from producers.chat.feed import Feed
+from producers.chat.limits import Limits
+from producers.chat.origins import OpenChat
+from producers.chat.pages import chat_pages
+from producers.chat.routes import chat_routes
+from producers.chat.tokens import Tokens
 from producers.webhooks import webhook_routes
 
 
 def build_app(parts: Parts) -> FastAPI:
     producer, live = Producer(parts.mailboxes), Live(parts.redis)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        stopped = threading.Event()
+        _start_polling(parts, producer, stopped)
+        try:
+            async with live.listening(app):
+                yield
+        finally:
+            stopped.set()
+
     # The interactive docs would load their scripts from another host.
-    app = FastAPI(
-        title="Teranga", version="1", docs_url=None, redoc_url=None, lifespan=live.listening
-    )
+    app = FastAPI(title="Teranga", version="1", docs_url=None, redoc_url=None, lifespan=lifespan)
     app.add_middleware(Guards, token=parts.api_token)
+    # Outside the guards, so that the shop's site can read their refusals too.
+    app.add_middleware(OpenChat)
     explain_errors(app)
     app.include_router(webhook_routes(producer, parts.adapters, parts.settings.public_url))
+
+    feed = Feed(parts.database, parts.mailboxes, live)
+    limits = Limits(parts.redis, parts.settings.chat_messages_per_minute)
+    app.include_router(chat_routes(producer, feed, Tokens(parts.secret_key), limits))
+    app.include_router(chat_pages(parts.profile_file.current))
 
     # `Guards` checks the token. This only says so in the OpenAPI document.
     api = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
@@ -58,6 +84,19 @@ def build_app(parts: Parts) -> FastAPI:
     # As the fallback and not a mount, which would turn the API's 405s into the console's 404s.
     app.router.default = _console(parts, live)
     return app
+
+
+def _start_polling(parts: Parts, producer: Producer, stopped: threading.Event) -> None:
+    """Fetch Telegram's updates, for a shop with no public address."""
+    if not parts.settings.telegram:
+        return
+    from producers.polling import poll_telegram
+    from teranga.adapters.telegram import Telegram
+
+    adapter = parts.adapters.get("telegram")
+    if isinstance(adapter, Telegram) and adapter.polls:
+        arguments = (adapter, producer, parts.redis, stopped)
+        threading.Thread(target=poll_telegram, args=arguments, daemon=True).start()
 
 
 def _console(parts: Parts, live: Live) -> FastAPI:
