@@ -71,6 +71,9 @@ def action_routes(
         try:
             if form.ticket and queue.ticket(form.ticket).conversation_id != conversation_id:
                 raise BadInputError("the ticket belongs to another conversation")
+            if act == "reply" and not form.ticket:
+                # Before stepping in, so that a reply that cannot leave does not silence the bot.
+                page.check_reachable(conversation)
             if act == "refund" or act == "change_order":
                 approvals.propose(conversation.address, agent, act, _args(act, form), form.once)
             elif act == "note":

@@ -5,13 +5,16 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from console.media import Attachment
 from console.orders import Orders
 from console.pages import Pages
 from console.refusals import Refusal
+from teranga.domain.delivery import AWAITING_CUSTOMER
 from teranga.domain.messages import Conversation, Message
 from teranga.domain.tickets import Note, Ticket
+from teranga.review import reach
 from teranga.review.refusals import NotFoundError
-from teranga.store import accounts, approvals, inbox, notes, tickets
+from teranga.store import accounts, approvals, inbox, media, notes, tickets
 
 PAGE = 60
 
@@ -28,6 +31,9 @@ class ConversationPage:
                 return conversation, tickets.of(connection, conversation_id)
         raise NotFoundError("there is no such conversation")
 
+    def check_reachable(self, conversation: Conversation) -> None:
+        reach.check_reachable(conversation, self._orders.adapters, self._pages.database.now())
+
     def render(
         self,
         request: Request,
@@ -39,6 +45,7 @@ class ConversationPage:
         conversation, history = self.find(conversation_id)
         with self._pages.database.read() as connection:
             messages = inbox.messages_before(connection, conversation_id, before, PAGE + 1)
+            files = media.of(connection, [message.seq for message in messages])
             written = notes.of(connection, conversation_id)
             proposals = approvals.of(connection, conversation_id)
             staff = accounts.listed(connection)
@@ -47,6 +54,7 @@ class ConversationPage:
             written = [note for note in written if note.created_at >= messages[0].created_at]
         if before and messages:
             written = [note for note in written if note.created_at <= messages[-1].created_at]
+        adapter = self._orders.adapters.get(conversation.channel)
         path = f"/conversations/{conversation_id}"
         response = self._pages.render(
             request,
@@ -58,6 +66,10 @@ class ConversationPage:
             ticket=next((ticket for ticket in history if ticket.status != "closed"), None),
             earlier_tickets=[ticket for ticket in history if ticket.status == "closed"],
             lines=_merged(messages, written),
+            files={seq: [Attachment(*file) for file in held] for seq, held in files.items()},
+            window_closes=reach.window_closes(conversation, self._orders.adapters),
+            has_template=adapter and adapter.has_template,
+            awaiting_customer=AWAITING_CUSTOMER,
             seen=messages[-1].id if messages else "",
             earlier=messages[0].seq if more else None,
             before=before,

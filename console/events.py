@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from console.conversation import ConversationPage
 from console.live import Live
 from console.pages import Pages
+from teranga.store.changes import Change
 
 # The browser then reconnects, which checks its login again.
 _STREAM_SECONDS = 300
@@ -19,8 +20,12 @@ def event_routes(pages: Pages, page: ConversationPage, live: Live) -> APIRouter:
     router = APIRouter()
 
     async def stream(key: str | None) -> AsyncIterator[str]:
+        def wanted(change: Change) -> bool:
+            # A step of the graph stores nothing, so there is nothing new to draw.
+            return not change.step and (change.ticket or change.conversation == key)
+
         ends = time.monotonic() + _STREAM_SECONDS
-        with live.watch(lambda change: change.ticket or change.conversation == key) as watch:
+        with live.watch(wanted) as watch:
             # Something may have changed between the page's load and now.
             yield "retry: 2000\ndata: look\n\n"
             while time.monotonic() < ends:

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Query, Request, Response
 from sqlalchemy import Connection
 
+from console.media import media_routes
 from console.pages import Pages
 from teranga.domain.limits import storable
 from teranga.domain.messages import Conversation, Message
@@ -58,6 +59,7 @@ def inbox_routes(pages: Pages) -> APIRouter:
             following=f"{first}&{_after(rows[PAGE - 1].who)}" if len(rows) > PAGE else None,
         )
 
+    router.include_router(media_routes(pages))
     return router
 
 

@@ -28,7 +28,7 @@ class Orders:
         profile: Callable[[], Profile],
     ) -> None:
         self._shop_api = shop_api
-        self._adapters = adapters
+        self.adapters = adapters
         self._profile = profile
         self._file = lru_cache(1)(lambda country: OrdersFile(shop_dir, country))
         self._asked = lru_cache(256)(self._ask)
@@ -37,7 +37,7 @@ class Orders:
     def of(self, address: Address) -> list[Record] | None:
         """None when they cannot be known just now."""
         profile = self._profile()
-        if (phone := phone_of(address, self._adapters, profile.country)) is None:
+        if (phone := phone_of(address, self.adapters, profile.country)) is None:
             return []
         if url := profile.endpoints.orders:
             return self._asked(url, phone, profile.country, time.monotonic() // _KEPT_SECONDS)

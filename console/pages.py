@@ -26,7 +26,8 @@ STATIC = Path(__file__).parent / "static"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
     ),
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
@@ -104,6 +105,7 @@ class Pages:
             "t": wording.say,
             "moment": wording.moment,
             "since": wording.since,
+            "until": wording.until,
             "now": wording.now,
             "language": language,
             "shop": profile.name,
@@ -115,7 +117,13 @@ class Pages:
         if shared["agent"]:
             with self.database.read() as connection:
                 shared["nav_counts"] = inbox.counts(connection)
-                shared["bot_paused_by"] = switches.current(connection).get(switches.PAUSED)
+                on = switches.current(connection)
+            shared["bot_paused_by"] = on.get(switches.PAUSED)
+            shared["account_faults"] = {
+                name.removeprefix(switches.ACCOUNT_FAULT): code
+                for name, code in sorted(on.items())
+                if name.startswith(switches.ACCOUNT_FAULT)
+            }
         page = self._templates.get_template(template).render(shared | values)
         return HTMLResponse(page, headers=_HEADERS)
 

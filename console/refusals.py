@@ -17,6 +17,8 @@ _KNOWN: dict[type[Exception], tuple[int, str]] = {
     refusals.ClosedError: (409, "closed"),
     refusals.UnseenMessageError: (409, "unseen"),
     refusals.DecidedError: (409, "decided"),
+    refusals.OptedOutError: (409, "opted_out"),
+    refusals.WindowClosedError: (409, "window_closed"),
     refusals.ConflictError: (409, "conflict"),
     refusals.NotFoundError: (404, "not_found"),
     BadInputError: (422, "invalid"),

@@ -44,7 +44,13 @@ class Wording:
         return then.strftime(("%d/%m/%Y " if then.year != today.year else day) + "%H:%M")
 
     def since(self, seconds: float) -> str:
-        minutes = int(max(self.now - seconds, 0) // 60)
+        return self._length(self.now - seconds)
+
+    def until(self, seconds: float) -> str:
+        return self._length(seconds - self.now)
+
+    def _length(self, seconds: float) -> str:
+        minutes = int(max(seconds, 0) // 60)
         if minutes < 120:
             return f"{minutes or '< 1'} min"
         hours = minutes // 60

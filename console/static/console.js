@@ -58,11 +58,11 @@
     const focused = region.contains(document.activeElement) && document.activeElement;
     const opened = all("details[open][id]", region).map((details) => details.id);
     const news = all("[data-announce]", fresh).filter((item) => !byId(item.id));
-    // A form that she may be filling in stays as it is, for as long as the server still shows it.
-    for (const form of all("[data-keep]", fresh)) {
-      if (byId(form.id)) form.replaceWith(byId(form.id));
-    }
+    // A form that she may be filling in, or a voice note that is playing, stays as it is for as long
+    // as the server still shows it. A player stops if it passes through the fetched document.
+    const kept = all("[data-keep]", region);
     region.replaceChildren(...fresh.childNodes);
+    for (const old of kept) byId(old.id)?.replaceWith(old);
     for (const id of opened) byId(id)?.setAttribute("open", "");
     if (focused) (focused.isConnected ? focused : byId(focused.id))?.focus({ preventScroll: true });
     if (news.length) byId("announcer").textContent = news[news.length - 1].textContent;
