@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from dataclasses import asdict
+from typing import Any
 
 import av
 import numpy as np
@@ -34,24 +35,38 @@ def _decoded(data: bytes) -> NDArray[np.float32]:
     return np.concatenate(pieces, dtype=np.float32)
 
 
+class _Whisper(WhisperModel):  # type: ignore[misc]
+    """Finding the language and writing the words share one pass of the encoder, the main cost."""
+
+    _last: tuple[bytes, Any] = (b"", None)
+
+    def encode(self, features: NDArray[np.float32]) -> Any:
+        if (key := features.tobytes()) != self._last[0]:
+            self._last = key, super().encode(features)
+        return self._last[1]
+
+
 def listen(folder: str, data: bytes) -> Transcript:
     sound = _decoded(data)
-    model = WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=1)
-    # One temperature: sampling again until it looks right would hide the doubt.
-    lazy, info = model.transcribe(
-        sound, temperature=0, condition_on_previous_text=False, without_timestamps=True
+    model = _Whisper(folder, device="cpu", compute_type="int8", cpu_threads=1)
+    # Less its last frame, as `transcribe` cuts it, so that the pass is reused.
+    language, probability, _ = model.detect_language(
+        features=model.feature_extractor(sound)[:, :-1]
     )
-    if info.language not in LANGUAGES:
+    if language not in LANGUAGES:
         # Not decoded: it would be slow, and only mislead the person who listens.
         return Transcript("", sure=False)
+    # One temperature: sampling again until it looks right would hide the doubt.
+    lazy, _ = model.transcribe(
+        sound, language, temperature=0, condition_on_previous_text=False, without_timestamps=True
+    )
     segments = list(lazy)
     heard = judged(
         "".join(segment.text for segment in segments),
-        info.language,
+        language,
         [Segment(segment.avg_logprob, segment.no_speech_prob) for segment in segments],
     )
-    recognised = info.language_probability >= MIN_LANGUAGE_PROBABILITY
-    return Transcript(heard.text, heard.sure and recognised)
+    return Transcript(heard.text, heard.sure and probability >= MIN_LANGUAGE_PROBABILITY)
 
 
 if __name__ == "__main__":
