@@ -36,7 +36,7 @@ def poll_telegram(
                 offset = None
                 stopped.wait(_PAUSE_SECONDS)
             pause = _PAUSE_SECONDS
-        except Exception as error:  # Nothing would restart this thread.
+        except Exception as error:  # noqa: BLE001 - nothing would restart this thread
             # 409 means that the bot has a webhook, or that another installation polls it.
             cause = str(error) if isinstance(error, SendError) else type(error).__name__
             log.warning("polling failed", extra={"channel": adapter.name, "cause": cause})

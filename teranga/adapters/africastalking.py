@@ -91,7 +91,7 @@ class AfricasTalking(Adapter):
                     parsed.notices.append(notice)
         return parsed
 
-    def parts(self, customer: str, text: str, *, from_bot: bool) -> list[str]:
+    def parts(self, customer: str, text: str, *, from_bot: bool) -> list[str]:  # noqa: ARG002
         return sms_texts(text, self.max_length, self._sms_parts if from_bot else None)
 
     def send(self, outgoing: Outgoing) -> str:
@@ -111,5 +111,5 @@ class AfricasTalking(Adapter):
                 raise RefusedError("no recipient")
         raise transport.error_by_status(response)
 
-    def needs_start(self, customer: str) -> bool:
+    def needs_start(self, customer: str) -> bool:  # noqa: ARG002
         return True

@@ -34,7 +34,7 @@ _LOOK_ALIKES = {
 # Loose accents, and the marks that turn a digit or a symbol into an emoji.
 _MARKS = re.compile("[\u0300-\u036f\ufe00-\ufe0f\u20e3]")
 # A space beside a figure, or before a currency's last word, may be inside a price.
-_SPACE = r" (?!\d|F?CFA)"
+_SPACE = r" (?!\d|CFA)"
 # Best first: a line or a sentence (but not the "2." that opens a menu's line), then a word.
 _CUTS = [
     re.compile(rf"\n|(?<=[.!?])(?<!^\d\.)(?<!^\d\d\.){_SPACE}", re.MULTILINE),
