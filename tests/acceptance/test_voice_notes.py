@@ -17,6 +17,7 @@ from teranga.domain.media import File
 from teranga.knowledge.speech.model_files import is_ready, model_folder
 from tests.rig.server import HANG_UP, Gate
 from tests.rig.site import new_customer
+from tests.rig.waiting import until
 
 OGG = "audio/ogg; codecs=opus"
 QUESTION = "Combien coûte la livraison à Korhogo ?"
@@ -141,19 +142,21 @@ def test_a_wrong_setting_is_named(monkeypatch, tmp_path):
 
 @pytest.fixture
 def whisper():
-    if not is_ready(model_folder("base")):
-        command = [sys.executable, "-m", "teranga.knowledge.speech.model_setup", "base"]
+    """Small, because base mishears espeak-ng's voice."""
+    if not is_ready(model_folder("small")):
+        command = [sys.executable, "-m", "teranga.knowledge.speech.model_setup", "small"]
         setup = subprocess.run(command, capture_output=True, text=True, check=False)
         if "LocalEntryNotFoundError" in setup.stdout:
-            pytest.skip("openai/whisper-base cannot be downloaded here")
+            pytest.skip("openai/whisper-small cannot be downloaded here")
         assert setup.returncode == 0, setup.stdout + setup.stderr
-    return "whisper:base"
+    return "whisper:small"
 
 
 def test_a_spoken_french_note_is_transcribed_here_and_answered(own_site, customer, whisper):
     data = spoken(SPOKEN)
     site = own_site(TERANGA_TRANSCRIBER=whisper).start()
     send(site, customer, data)
+    until(lambda: site.meta.sent_to(customer), 180)
     conversation = site.settled(customer)
     note, answer = conversation["messages"]
     print(note["text"], answer["text"])
