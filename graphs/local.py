@@ -16,7 +16,7 @@ from teranga.knowledge.local.search import SURE, Match
 
 MAX_OPTIONS = 3
 # A menu is offered when its choices together are this likely to hold the answer.
-MENU_FROM = 0.12
+MENU_FROM = 0.18
 OPTION_FROM = 0.02
 MAX_TITLE_LENGTH = 72
 MAX_ZONES_LISTED = 12

@@ -17,6 +17,7 @@ SURE = 0.52
 WELL_PHRASED = 4
 _VOTE_SURE, _VOTE_SURE_ON_GRAMS, _VOTE_SLOPE = 0.25, 0.15, 14
 _RANKER_OVERRULES = 0.85
+_TIE = 0.85
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,11 @@ class Search:
         query = self._read(text)
         found = candidates(self._index, query)
         ranked = np.clip(self._index.trained.ranker(found.features), found.least, found.most)
+        # Each candidate is judged alone, so two FAQ entries can both seem sure. That is a tie.
+        is_faq = np.array([self._index.entries[group[0]].kind == "faq" for group in found.groups])
+        tied = is_faq & (ranked >= _TIE * ranked.max())
+        if tied.sum() > 1:
+            ranked = ranked * min(1, 0.95 * SURE / max(ranked.max(), SURE / 2))
         chances = {tuple(group): float(c) for group, c in zip(found.groups, ranked, strict=True)}
         if self._phrasings.max() > 1:
             self._let_phrasings_vote(query, chances)
