@@ -2,6 +2,7 @@
 
 from cli.assistant import build_graph, open_library
 from cli.parts import Parts
+from cli.speech import build_transcriber
 from graphs.approval import build_approval_graph
 from teranga.adapters.outgoing_webhook import OutgoingWebhook
 from teranga.store.threads import open_checkpointer
@@ -25,5 +26,6 @@ def build_worker(parts: Parts) -> Worker:
         approve=settings.approve.replace(",", " ").split(),
         approval_graph=build_approval_graph(checkpointer),
         shop_api=parts.shop_api,
+        transcriber=build_transcriber(settings),
         webhook=webhook,
     )

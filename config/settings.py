@@ -118,7 +118,7 @@ class Settings(BaseSettings):
     )
     transcriber: Annotated[str, _shaped(r"^(off|(openai|whisper):\S+)$")] | None = Field(
         None,
-        description="`openai:MODEL`, `whisper:MODEL` or `off`; `openai:whisper-1` if `OPENAI_API_KEY` is set.",
+        description="`openai:MODEL`, `whisper:MODEL` or `off`; `openai:whisper-1` with a key.",
     )
 
     channels: str = Field(

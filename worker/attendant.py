@@ -66,8 +66,8 @@ class Attendant:
             return 0
         if wait := self._until_quiet(lease):
             return wait
-        if self.turns.take(lease):
-            self._catch_up(lease)
+        self.turns.take(lease)
+        self._catch_up(lease)
         return 0
 
     def _catch_up(self, lease: Lease) -> None:
@@ -77,7 +77,7 @@ class Attendant:
                 return
             unfinished = approvals.unfinished(connection, conversation.id)
             owed = outbox.owed(connection, conversation.id)
-        self.delivery.flush(lease, owed)
+        self.delivery.flush(lease, conversation, owed)
         if self.approving.advance(lease, unfinished):
             self._catch_up(lease)
 

@@ -3,28 +3,28 @@
 import logging
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from teranga.adapters.base import Adapter, Outgoing
-from teranga.adapters.splitting import split
+from teranga.adapters.base import Adapter
 from teranga.domain.delivery import (
+    AWAITING_CUSTOMER,
     AccountError,
+    BlockedError,
     InDoubtError,
     Receipt,
-    RefusedError,
     RetryLaterError,
-    SendError,
 )
-from teranga.domain.messages import Message, log_name
+from teranga.domain.messages import Conversation, Message, log_name
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over
-from teranga.store import changes, outbox, sends, tickets
+from teranga.store import changes, conversations, outbox, sends, switches, tickets
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
 from teranga.store.outages import OUTAGES
+from worker.attempt import INVITATION_SECONDS, Attempt, attempt
 
 # With waits that double from a second up to a minute, about seven minutes.
 MAX_ATTEMPTS = 12
@@ -34,14 +34,6 @@ _LONGEST_RETRY_AFTER_SECONDS = 3600
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Attempt:
-    """The provider's ids for the parts that left, and what stopped the rest."""
-
-    provider_ids: list[str] = field(default_factory=list)
-    error: SendError | None = None
-
-
 @dataclass(frozen=True)
 class Delivery:
     database: Database
@@ -49,7 +41,7 @@ class Delivery:
     adapters: Mapping[str, Adapter]
     profile: Callable[[], Profile]
 
-    def flush(self, lease: Lease, owed: list[Message]) -> None:
+    def flush(self, lease: Lease, conversation: Conversation, owed: list[Message]) -> None:
         for reply in owed:
             if reply.status != "queued":
                 self._follow_up(lease, reply)
@@ -60,7 +52,7 @@ class Delivery:
                     with self.database.write() as connection:
                         outbox.postpone(connection, reply.conversation_id, due_at)
                 return
-            if not self._deliver(lease, reply):
+            if not self._deliver(lease, conversation, reply):
                 return
 
     def _follow_up(self, lease: Lease, reply: Message) -> None:
@@ -76,7 +68,7 @@ class Delivery:
                 hand_over(connection, reply.conversation_id, "undelivered", self.profile(), now)
         changes.announce(self.mailboxes.redis, lease.address, ticket=True)
 
-    def _deliver(self, lease: Lease, reply: Message) -> bool:
+    def _deliver(self, lease: Lease, conversation: Conversation, reply: Message) -> bool:
         """Return whether the replies behind this one may go."""
         with self.database.write() as connection:
             lease.check()
@@ -85,72 +77,78 @@ class Delivery:
             )
         if sending is None:  # an agent's claim has just cancelled it
             return True
-        attempt = self._attempt(lease, sending)
-        settled = self._record(lease, sending, attempt)
+        adapter = self.adapters.get(conversation.channel)
+        tried = attempt(adapter, lease, conversation, sending, self.profile(), self.database.now())
+        settled = self._record(lease, sending, tried)
         status = settled.status if settled else None
-        changes.announce(self.mailboxes.redis, lease.address, ticket=status == "failed")
-        error = str(attempt.error) if attempt.error else None
+        changes.announce(
+            self.mailboxes.redis, lease.address, ticket=bool(tried.error) or reply.attempts > 0
+        )
+        error = str(tried.error) if tried.error else None
         log.info("send", extra={"reply": log_name(reply.id), "status": status, "error": error})
         return status != "queued"
 
-    def _attempt(self, lease: Lease, reply: Message) -> Attempt:
-        adapter = self.adapters.get(lease.address.channel)
-        if adapter is None:
-            return Attempt(error=RefusedError("channel not set up"))
-        attempt = Attempt()
-        try:
-            parts = split(reply.text or "", adapter.max_length)[reply.parts_sent :]
-            for left, text in zip(reversed(range(len(parts))), parts, strict=True):
-                if not lease.held:
-                    return Attempt(attempt.provider_ids, RetryLaterError("lease lost"))
-                outgoing = Outgoing(lease.address.customer, text, None if left else reply.id)
-                attempt.provider_ids.append(adapter.send(outgoing))
-        except SendError as error:
-            attempt.error = error
-        except Exception:
-            log.exception("the adapter crashed", extra={"channel": adapter.name})
-            attempt.error = InDoubtError("adapter crashed")
-        return attempt
-
-    def _record(self, lease: Lease, reply: Message, attempt: Attempt) -> Message | None:
+    def _record(self, lease: Lease, reply: Message, tried: Attempt) -> Message | None:
         """Only this slot knows how the send went, so it waits out a locked or full database."""
         while True:
             try:
                 with self.database.write() as connection:
-                    return self._settle(connection, lease.address.channel, reply, attempt)
+                    return self._settle(connection, lease.address.channel, reply, tried)
             except OUTAGES:
                 if not lease.held:
                     raise
                 time.sleep(0.5)
 
     def _settle(
-        self, connection: Connection, channel: str, reply: Message, attempt: Attempt
+        self, connection: Connection, channel: str, reply: Message, tried: Attempt
     ) -> Message | None:
-        now, error = self.database.now(), attempt.error
+        now, error = self.database.now(), tried.error
         settled = None
-        if error is None:
-            for provider_id in attempt.provider_ids:
+        if tried.invited:
+            conversations.bump(connection, reply.conversation_id, invited_at=now)
+            settled = outbox.move(connection, reply.seq, "queued", now, error=AWAITING_CUSTOMER)
+            outbox.postpone(connection, reply.conversation_id, now + INVITATION_SECONDS)
+        elif error is None:
+            if reply.attempts > 1:
+                switches.turn_off(connection, switches.ACCOUNT_FAULT + channel)
+            for provider_id in tried.provider_ids:
                 receipt = Receipt(channel, provider_id, "sent")
                 settled = sends.note(connection, receipt, now, reply.seq) or settled
         elif isinstance(error, InDoubtError):
             settled = outbox.move(connection, reply.seq, "unknown", now, error=str(error))
-        elif isinstance(error, RetryLaterError | AccountError) and reply.attempts < MAX_ATTEMPTS:
-            settled = _queue_again(connection, reply, attempt, now)
+        elif isinstance(error, AccountError):
+            if switches.turn_on(connection, switches.ACCOUNT_FAULT + channel, str(error), now):
+                details = {"channel": channel, "error": str(error)}
+                log.error("replies wait until the provider's account is mended", extra=details)
+            # Not the reply's fault, so it does not use up its attempts.
+            settled = _queue_again(
+                connection, replace(reply, attempts=min(reply.attempts, 5)), tried, now
+            )
+        elif isinstance(error, RetryLaterError) and reply.attempts < MAX_ATTEMPTS:
+            settled = _queue_again(connection, reply, tried, now)
         else:
             settled = outbox.move(connection, reply.seq, "failed", now, error=str(error))
+        if isinstance(error, BlockedError):
+            conversations.bump(connection, reply.conversation_id, opted_out_at=now)
         if settled and settled.status == "failed":
             hand_over(connection, reply.conversation_id, "undelivered", self.profile(), now)
         return settled
 
 
 def _queue_again(
-    connection: Connection, reply: Message, attempt: Attempt, now: float
+    connection: Connection, reply: Message, tried: Attempt, now: float
 ) -> Message | None:
-    parts_sent = reply.parts_sent + len(attempt.provider_ids)
+    parts_sent = reply.parts_sent + len(tried.provider_ids)
     queued = outbox.move(
-        connection, reply.seq, "queued", now, error=str(attempt.error), parts_sent=parts_sent
+        connection,
+        reply.seq,
+        "queued",
+        now,
+        error=str(tried.error),
+        parts_sent=parts_sent,
+        attempts=reply.attempts,
     )
-    asked = attempt.error.after if isinstance(attempt.error, RetryLaterError) else 0
+    asked = tried.error.after if isinstance(tried.error, RetryLaterError) else 0
     backoff = min(2 ** (reply.attempts - 1), LONGEST_BACKOFF_SECONDS)
     wait = max(backoff, min(asked, _LONGEST_RETRY_AFTER_SECONDS))
     outbox.postpone(connection, reply.conversation_id, now + wait)

@@ -22,6 +22,7 @@ from teranga.store.mailbox import RECEIPTS, Mailboxes
 from teranga.store.outages import OUTAGES
 from teranga.store.redis_client import connect
 from worker.approving import Approving
+from worker.arrivals import Transcriber
 from worker.attendant import Attendant
 from worker.delivery import Delivery
 from worker.keeper import RENEW_EVERY_SECONDS, Keeper
@@ -50,6 +51,7 @@ class Worker:
     approve: Collection[str]
     approval_graph: ApprovalGraph
     shop_api: ShopApi
+    transcriber: Transcriber | None
     webhook: OutgoingWebhook | None
 
     def run(self, slots: int) -> None:
@@ -93,6 +95,7 @@ class Worker:
                 mailboxes,
                 self.graph,
                 self.adapters,
+                self.transcriber,
                 self._profile,
                 self.messages_per_minute,
                 self.approve,

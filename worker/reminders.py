@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Flag, Ticket
+from teranga.review.echoes import APP_AGENT, let_go
 from teranga.store import changes, events, tickets
 from teranga.store.database import Database
 from teranga.store.lease import Lease
@@ -41,7 +42,10 @@ class Reminders:
             for ticket in tickets.to_remind(connection, now, limit=200):
                 flag, remind_at = standing(ticket, self.profile(), now)
                 tickets.set_flag(connection, ticket, flag, remind_at)
-                if flag and flag != ticket.flag:
+                if flag == "idle" and ticket.agent == APP_AGENT:
+                    let_go(connection, ticket, now)
+                    flagged = True
+                elif flag and flag != ticket.flag:
                     events.add(connection, f"ticket.{flag}", replace(ticket, flag=flag), now)
                     flagged = True
         if flagged:

@@ -1,6 +1,6 @@
 """Runs the routing graph on a customer's thread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,7 +44,11 @@ class Decision:
 
 
 def think(
-    graph: RoutingGraph, situation: Situation, messages: Sequence[Inbound], context: Context
+    graph: RoutingGraph,
+    situation: Situation,
+    messages: Sequence[Inbound],
+    context: Context,
+    on_step: Callable[[str], None] | None = None,
 ) -> Decision:
     conversation = situation.conversation
     committed = conversation.checkpoint_id if conversation else None
@@ -57,13 +61,20 @@ def think(
     }
     # The transcript is the record, so the thread is first made to say what it says.
     thread = [RemoveMessage(REMOVE_ALL_MESSAGES), *_remembered(situation), _joined(messages)]
-    *_, last = graph.stream(
+    last: Any = None
+    stream: Any = graph.stream(
         {"messages": thread, "language": conversation.language if conversation else None},
         config,
         context=context,
-        stream_mode="checkpoints",
+        stream_mode=["checkpoints", "tasks"] if on_step else ["checkpoints"],
+        subgraphs=on_step is not None,
         durability="exit",
     )
+    for *namespace, mode, event in stream:
+        if mode == "checkpoints" and not any(namespace):
+            last = event
+        elif mode == "tasks" and on_step and "input" in event:
+            on_step(event["name"])
     state = last["values"]
     return Decision(
         reply=str(state["messages"][-1].text),
@@ -94,8 +105,9 @@ def _remembered(situation: Situation) -> list[AnyMessage]:
 
 
 def _joined(messages: Sequence[Inbound]) -> HumanMessage:
-    text = "\n".join(message.text for message in messages if message.text)
-    attached = [message.kind for message in messages if message.kind != "text"]
+    heard = [(message, message.details.get("transcript")) for message in messages]
+    text = "\n".join(message.text for message, how in heard if message.text and how != "doubtful")
+    attached = [message.kind for message, how in heard if message.kind != "text" and how != "sure"]
     tapped = messages[0].details.get("choice") if len(messages) == 1 else None
     facts = {marks.ATTACHED: attached, marks.TAPPED: tapped}
     return HumanMessage(text[: 4 * _REMEMBERED_LENGTH], additional_kwargs=facts)

@@ -1,26 +1,26 @@
-"""One turn: read the mailbox, run the graph, then commit everything at once."""
+"""One turn: read the mailbox, decide, then commit everything at once."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
-
-from sqlalchemy import Connection
 
 from graphs.context import Context
 from graphs.routing import RoutingGraph
 from teranga.adapters.base import Adapter, phone_of
-from teranga.domain.messages import Inbound, log_name
+from teranga.domain.messages import STORED_CHANNELS, Inbound, log_name
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
-from teranga.review.handover import hand_over
-from teranga.store import changes, conversations, outbox, threads, tickets, transcript, usage
+from teranga.store import changes, tickets
 from teranga.store.database import Database
-from teranga.store.lease import Lease, StaleError
+from teranga.store.lease import MAX_LETTERS_A_TURN, Lease, StaleError
 from teranga.store.mailbox import Mailboxes
+from worker.arrivals import Arrival, Transcriber, arrivals_of, fetch_media, for_one_turn
+from worker.consent import is_opted_out, says_stop
 from worker.flood import is_flood
-from worker.holding import hold_back
+from worker.recording import Recording
 from worker.situation import Situation, read_situation
 from worker.thinking import Decision, think
 
@@ -29,8 +29,6 @@ MAX_TRIES = 3
 
 log = logging.getLogger(__name__)
 
-Arrival = tuple[Inbound, float]
-
 
 @dataclass(frozen=True)
 class Turns:
@@ -38,61 +36,83 @@ class Turns:
     mailboxes: Mailboxes
     graph: RoutingGraph
     adapters: Mapping[str, Adapter]
+    transcriber: Transcriber | None
     profile: Callable[[], Profile]
     messages_per_minute: int
     approve: Collection[str]
 
-    def take(self, lease: Lease) -> bool:
-        """Handle the lease's letters. Return whether a reply now waits to be sent."""
-        began = time.monotonic()
-        waiting: dict[str, Arrival] = {}
-        for letter in lease.letters:
-            waiting.setdefault(letter.body["id"], (Inbound(**letter.body), letter.arrived_at))
+    def take(self, lease: Lease) -> None:
+        began, letters = time.monotonic(), for_one_turn(lease.letters)
+        waiting = arrivals_of(letters)
         with self.database.read() as connection:
-            situation = read_situation(connection, lease.address, list(waiting))
-            new = [arrival for id_, arrival in waiting.items() if id_ not in situation.recorded]
-            times = [arrived_at for _, arrived_at in new]
+            situation = read_situation(connection, lease.address, [a.message.id for a in waiting])
+            new = [arrival for arrival in waiting if arrival.message.id not in situation.recorded]
+            times = [arrival.at for arrival in new]
             flood = bool(new) and is_flood(connection, situation, times, self.messages_per_minute)
         if not new:
-            self.mailboxes.remove(lease.address, lease.letters)
-            return False
+            self.mailboxes.remove(lease.address, letters)
+            return
 
-        decision = self._decide(
-            situation, [message for message, _ in new], lease.tries, flood=flood
+        adapter = self.adapters.get(lease.address.channel)
+        opted_out = is_opted_out(
+            bool(situation.conversation and situation.conversation.opted_out_at),
+            (arrival.message for arrival in new),
+            needs_start=bool(adapter and adapter.needs_start(lease.address.customer)),
         )
+        for arrival in new:
+            if adapter and "media" in arrival.message.details and lease.tries <= MAX_TRIES:
+                fetch_media(arrival, adapter, None if flood else self.transcriber)
+        decision = self._decide(lease, situation, new, flood=flood, opted_out=opted_out)
         with self.database.write() as connection:
             lease.check()
-            queued = self._commit(connection, situation, new, decision)
-        self.mailboxes.remove(lease.address, lease.letters)
+            now = self.database.now()
+            recording = Recording(
+                connection, situation, self.adapters, self.approve, self.profile(), now
+            )
+            recording.commit(new, decision, opted_out=opted_out)
+        self.mailboxes.remove(lease.address, letters)
+        plain = decision.outcome == "answered" and not (situation.ticket or decision.proposals)
         changes.announce(
-            self.mailboxes.redis, lease.address, ticket=bool(decision.reason or situation.ticket)
+            self.mailboxes.redis, lease.address, ticket=not plain or "reply" in self.approve
         )
         log.info(
             "turn",
             extra={
-                "traces": [log_name(message.id) for message, _ in new],
+                "traces": [log_name(arrival.message.id) for arrival in new],
                 "route": decision.route,
                 "outcome": decision.outcome,
                 "seconds": round(time.monotonic() - began, 3),
             },
         )
-        return queued
 
     def _decide(
-        self, situation: Situation, messages: list[Inbound], tries: int, *, flood: bool
+        self,
+        lease: Lease,
+        situation: Situation,
+        new: list[Arrival],
+        *,
+        flood: bool,
+        opted_out: bool,
     ) -> Decision:
-        ticket = situation.ticket
-        if ticket and ticket.silences_bot:
+        ticket, arrived = situation.ticket, [arrival.message for arrival in new]
+        messages = [message for message in arrived if not (message.notice or says_stop(message))]
+        if (
+            not messages
+            or (ticket and ticket.silences_bot)
+            or any(m.notice == "echo" for m in arrived)
+        ):
             return Decision()
-        if flood:
-            return Decision(reason="flood")
-        if situation.paused:
-            return Decision(reason="paused")
-        if tries > MAX_TRIES:
-            apology = self.profile().say("handover_error")
-            decision = Decision(apology, "human", "escalated", "error")
+        if flood or situation.paused or opted_out:
+            return Decision(reason="flood" if flood else "undelivered" if opted_out else "paused")
+        if lease.tries > MAX_TRIES:
+            decision = Decision(self.profile().say("handover_error"), "human", "escalated", "error")
         else:
-            decision = think(self.graph, situation, messages, self._context(situation))
+            with self._typing(messages[-1]):
+                decision = think(
+                    self.graph, situation, messages, self._context(situation), self._steps(lease)
+                )
+            if self._owner_has_written(lease):
+                raise StaleError
         return decision if _may_speak(decision, ticket) else replace(decision, reply=None)
 
     def _context(self, situation: Situation) -> Context:
@@ -104,53 +124,29 @@ class Turns:
         phone = phone_of(situation.address, self.adapters, self.profile().country)
         return Context(phone, own_tickets)
 
-    def _commit(
-        self, connection: Connection, situation: Situation, new: list[Arrival], decision: Decision
-    ) -> bool:
-        now = self.database.now()
-        conversation = conversations.find(connection, situation.address)
-        if conversation != situation.conversation:
-            raise StaleError
-        conversation = conversation or conversations.create(connection, situation.address, now)
-        conversations.bump(
-            connection,
-            conversation.id,
-            name=new[-1][0].name or conversation.name,
-            language=decision.language or conversation.language,
-            checkpoint_id=decision.checkpoint_id or conversation.checkpoint_id,
-        )
-        if decision.checkpoint_id:
-            threads.keep_only(connection, situation.address.key, decision.checkpoint_id)
-        for message, arrived_at in new:
-            transcript.record(connection, conversation.id, message, arrived_at)
+    def _steps(self, lease: Lease) -> Callable[[str], None] | None:
+        """Only the web chat and the terminal can show the graph's steps."""
+        if lease.address.channel not in STORED_CHANNELS:
+            return None
+        return lambda step: changes.announce(self.mailboxes.redis, lease.address, step=step)
 
-        profile = self.profile()
-        if decision.usage.calls:
-            usage.add(
-                connection,
-                datetime.fromtimestamp(now, profile.timezone).date(),
-                vars(decision.usage),
-            )
+    @contextmanager
+    def _typing(self, message: Inbound) -> Iterator[None]:
+        def show() -> None:
+            with suppress(Exception):
+                self.adapters[message.channel].show_typing(message)
 
-        speaks = decision.reply is not None
-        decision = hold_back(
-            connection, conversation.id, situation, decision, self.approve, profile, now
-        )
-        if decision.reason:
-            hand_over(connection, conversation.id, decision.reason, profile, now, announced=speaks)
-        elif situation.ticket and not speaks:
-            tickets.change(connection, situation.ticket, unread=True)
-        if decision.reply is None:
+        sign = threading.Thread(target=show, daemon=True)
+        sign.start()
+        yield
+        sign.join(1)  # a sign that came after the reply would stay on the screen
+
+    def _owner_has_written(self, lease: Lease) -> bool:
+        """An echo changes no row until its own turn, so the version cannot tell of it."""
+        if lease.address.channel in STORED_CHANNELS:
             return False
-        reply = outbox.add(
-            connection,
-            conversation,
-            now,
-            author="bot",
-            text=decision.reply,
-            **decision.recorded,
-        )
-        return reply.status == "queued"
+        later = for_one_turn(self.mailboxes.peek(lease.address, MAX_LETTERS_A_TURN))
+        return any(letter.body.get("notice") == "echo" for letter in later[len(lease.letters) :])
 
 
 def _may_speak(decision: Decision, ticket: Ticket | None) -> bool:

@@ -14,7 +14,7 @@ _SECONDS = 20
 def download(
     http: httpx.Client, url: str, *, trusted: Collection[str] = (), anonymous: Collection[str] = ()
 ) -> File:
-    """The client's own host and the `trusted` domains get its credentials; `anonymous` ones do not."""
+    """The client's host and the `trusted` domains get its credentials; `anonymous` ones do not."""
     deadline = time.monotonic() + _SECONDS
     try:
         target = http.base_url.join(url)

@@ -12,7 +12,7 @@ from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Message
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket, TicketStatus
-from teranga.review.approvals import cancel_held_replies
+from teranga.review import ownership
 from teranga.review.handover import hand_over
 from teranga.review.reach import check_reachable
 from teranga.review.refusals import (
@@ -25,7 +25,6 @@ from teranga.review.refusals import (
 from teranga.store import (
     changes,
     conversations,
-    events,
     notes,
     outbox,
     switches,
@@ -80,12 +79,7 @@ class ReviewQueue:
             _check_free_for(ticket, agent)
             if ticket.status == "open":
                 return ticket
-            now = self._database.now()
-            released = tickets.change(
-                connection, ticket, status="open", agent=None, claimed_at=None, remind_at=now
-            )
-            events.add(connection, "ticket.released", released, now)
-            return released
+            return ownership.release(connection, ticket, self._database.now())
 
     def step_in(self, conversation_id: int, agent: str) -> Ticket:
         """Take a conversation, whether or not it has a ticket."""
@@ -105,7 +99,9 @@ class ReviewQueue:
             notes.add(
                 connection, ticket.conversation_id, "handed", agent, colleague, self._database.now()
             )
-            return self._give(connection, ticket, checked_id(colleague, "colleague"))
+            return ownership.give(
+                connection, ticket, checked_id(colleague, "colleague"), self._database.now()
+            )
 
     def take_over(self, ticket_id: int, agent: str, absent: str) -> Ticket:
         """Take the ticket from `absent`. Refused if someone else has taken it meanwhile."""
@@ -120,7 +116,9 @@ class ReviewQueue:
                 absent,
                 self._database.now(),
             )
-            return self._give(connection, ticket, checked_id(agent, "agent"))
+            return ownership.give(
+                connection, ticket, checked_id(agent, "agent"), self._database.now()
+            )
 
     def note(self, ticket_id: int, agent: str, text: str, key: str | None = None) -> None:
         """Anyone may leave a note. The same `key` again adds nothing."""
@@ -195,18 +193,7 @@ class ReviewQueue:
             if seen is not None:
                 _check_seen(connection, ticket, checked_id(seen, "seen"), arriving)
             now, conversation_id = self._database.now(), ticket.conversation_id
-            closed = tickets.change(
-                connection,
-                ticket,
-                status="closed",
-                agent=agent,
-                closed_at=now,
-                remind_at=None,
-                flag=None,
-            )
-            events.add(connection, "ticket.closed", closed, now)
-            last = transcript.latest(connection, conversation_id, 1)
-            conversations.bump(connection, conversation_id, settled_seq=last[0].seq if last else 0)
+            closed = ownership.close(connection, ticket, agent, now)
             if seen is None and ticket.unread:
                 hand_over(connection, conversation_id, "follow_up", self._profile(), now)
             return closed
@@ -220,18 +207,11 @@ class ReviewQueue:
 
     def _claim(self, connection: Connection, ticket: Ticket, agent: str) -> Ticket:
         _check_free_for(ticket, agent)
-        return ticket if ticket.status == "claimed" else self._give(connection, ticket, agent)
-
-    def _give(self, connection: Connection, ticket: Ticket, agent: str) -> Ticket:
-        now = self._database.now()
-        cancel_held_replies(connection, ticket.conversation_id, now)
-        outbox.cancel_bot_replies(connection, ticket.conversation_id, now, keep_handover=True)
-        times = dict.fromkeys(("claimed_at", "active_at", "remind_at"), now)
-        claimed = tickets.change(
-            connection, ticket, status="claimed", agent=agent, unread=False, **times
+        return (
+            ticket
+            if ticket.status == "claimed"
+            else ownership.give(connection, ticket, agent, self._database.now())
         )
-        events.add(connection, "ticket.claimed", claimed, now)
-        return claimed
 
     def _arriving(self, ticket: Ticket) -> set[str]:
         """The ids still in the mailbox. Any that this misses get a turn of their own."""
@@ -239,7 +219,7 @@ class ReviewQueue:
             letters = self._mailboxes.peek(ticket.address, MAX_LETTERS_A_TURN)
         except RedisError:
             return set()
-        return {letter.body["id"] for letter in letters}
+        return {letter.body["id"] for letter in letters if not letter.body.get("notice")}
 
 
 def _existing(connection: Connection, ticket_id: int) -> Ticket:

@@ -63,12 +63,15 @@ class MessageView(BaseModel):
     outcome: Outcome | None = None
     sources: list[str] = []
     options: list[str] = []
+    # The text was heard in a voice note, and may be wrong.
+    transcribed: bool = False
 
     @classmethod
     def of(cls, message: Message) -> Self:
         shown = {
             "created_at": _moment(message.created_at),
             "sources": message.details.get("sources", []),
+            "transcribed": "transcript" in message.details,
             "options": [option["title"] for option in message.details.get("options", [])],
         }
         return cls.model_validate(vars(message) | shown)

@@ -19,7 +19,8 @@ def add(connection: Connection, conversation_id: int, **values: Any) -> Message:
     return Message(**row._asdict())
 
 
-def record(connection: Connection, conversation_id: int, message: Inbound, at: float) -> Message:
+def record(connection: Connection, conversation_id: int, message: Inbound, at: float) -> int:
+    """Return its `seq`."""
     return add(
         connection,
         conversation_id,
@@ -29,11 +30,13 @@ def record(connection: Connection, conversation_id: int, message: Inbound, at: f
         text=message.text,
         details=message.details,
         created_at=at,
-    )
+    ).seq
 
 
 def recorded_ids(connection: Connection, conversation_id: int, ids: Collection[str]) -> set[str]:
-    query = select(messages.c.id).filter_by(conversation_id=conversation_id, author="customer")
+    query = select(messages.c.id).filter_by(conversation_id=conversation_id)
+    # An echo is recorded as an agent's message, under the provider's id.
+    query = query.where(messages.c.author != "bot")
     return set(connection.scalars(query.where(messages.c.id.in_(ids))))
 
 

@@ -18,7 +18,7 @@ def error(code):
 class Meta(StandIn):
     def __init__(self):
         super().__init__()
-        self.accepted = []
+        self.accepted, self.typing, self._files = [], [], {}
 
     @property
     def settings(self):
@@ -33,6 +33,8 @@ class Meta(StandIn):
     def respond(self, request):
         if request.headers.get("authorization") != f"Bearer {ACCESS_TOKEN}":
             return 401, error(190)
+        if request.method == "GET":
+            return self._files.get(request.path, (404, error(100)))
         if request.path != f"/v25.0/{NUMBER_ID}/messages":
             return 400, error(100)
         sent = request.json
@@ -41,6 +43,20 @@ class Meta(StandIn):
         sent |= {"id": sent.get("id") or f"wamid.{uuid.uuid4().hex}", "at": time.monotonic()}
         self.accepted.append(sent)
         return 200, {"messaging_product": "whatsapp", "messages": [{"id": sent["id"]}]}
+
+    def host(self, data, media_type, url=None):
+        """Keep a customer's file, and return its media id."""
+        media_id = uuid.uuid4().hex
+        about = {"url": url or f"{self.url}/files/{media_id}", "mime_type": media_type}
+        self._files[f"/v25.0/{media_id}"] = 200, about
+        self._files[f"/files/{media_id}"] = 200, data, {"content-type": media_type}
+        return media_id
+
+    def _serve(self, request):
+        if b"typing_indicator" not in request.body:
+            return super()._serve(request)
+        self.typing.append(request.json["message_id"])
+        return 200, {"success": True}
 
     def sent_to(self, customer):
         return [
@@ -52,7 +68,8 @@ class Meta(StandIn):
 
 
 def text_of(sent):
-    return sent["text"]["body"]
+    content = sent[sent["type"]]
+    return content["body"]["text"] if sent["type"] == "interactive" else content.get("body", "")
 
 
 def message(sender, text=None, id=None, **fields):

@@ -1,0 +1,38 @@
+"""What the owner types in WhatsApp's own Business app, where she cannot claim or close."""
+
+from sqlalchemy import Connection
+
+from teranga.domain.messages import Inbound
+from teranga.domain.profile import Profile
+from teranga.domain.tickets import Ticket
+from teranga.review.handover import hand_over
+from teranga.review.ownership import close, give, release
+from teranga.store import outbox, tickets, transcript
+
+APP_AGENT = "WhatsApp Business"
+
+
+def record_echo(
+    connection: Connection, conversation_id: int, echo: Inbound, profile: Profile, now: float
+) -> None:
+    """It counts as her reply: it enters the transcript, and the bot falls silent."""
+    said = {"id": echo.id, "kind": echo.kind, "text": echo.text, "created_at": now}
+    transcript.add(
+        connection, conversation_id, author="agent", agent=APP_AGENT, status="sent", **said
+    )
+    ticket = tickets.unfinished(connection, conversation_id) or hand_over(
+        connection, conversation_id, "stepped_in", profile, now
+    )
+    if ticket.status != "claimed":
+        give(connection, ticket, APP_AGENT, now)
+    replied = {"first_reply_at": ticket.first_reply_at or now, "active_at": now, "remind_at": now}
+    tickets.change(connection, ticket, unread=False, flag=None, **replied)
+    outbox.cancel_bot_replies(connection, conversation_id, now, keep_handover=False)
+
+
+def let_go(connection: Connection, ticket: Ticket, now: float) -> None:
+    """She has gone quiet. If nothing is left open the bot takes over; else staff do."""
+    if ticket.reason == "stepped_in" and not ticket.unread:
+        close(connection, ticket, APP_AGENT, now)
+    else:
+        release(connection, ticket, now)
