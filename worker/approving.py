@@ -51,6 +51,9 @@ class Approving:
         return bool(due)
 
     def _pause(self, approval: Approval) -> None:
+        # LangGraph resumes the newest checkpoint, which another host's clock could make an old one.
+        with self.database.write(approval.address) as connection:
+            threads.keep_only(connection, _thread_id(approval), threads.NO_CHECKPOINT)
         proposed = {"action": approval.action, "args": approval.args}
         self.graph.invoke(proposed, _thread(approval), durability="exit")
 
@@ -94,7 +97,7 @@ class Approving:
     def _commit(
         self, lease: Lease, approval: Approval, result: Result | None, **values: Any
     ) -> None:
-        with self.database.write() as connection:
+        with self.database.write(lease.address) as connection:
             lease.check()
             if approvals.get(connection, approval.id) != approval:
                 return  # decided meanwhile, which made it due again

@@ -49,7 +49,7 @@ class Delivery:
         for reply in queued:
             if (due_at := reply.due_at or 0) > self.database.now():
                 if queued[-1].due_at != due_at:
-                    with self.database.write() as connection:
+                    with self.database.write(lease.address) as connection:
                         outbox.postpone(connection, reply.conversation_id, due_at)
                 return
             if not self._deliver(lease, conversation, reply):
@@ -59,7 +59,7 @@ class Delivery:
         now = self.database.now()
         if reply.status == "unknown" and (reply.due_at or 0) > now:
             return
-        with self.database.write() as connection:
+        with self.database.write(lease.address) as connection:
             lease.check()
             if reply.status == "sending":
                 # Only the lease's holder sends, so this one's died without saying how it went.
@@ -70,7 +70,7 @@ class Delivery:
 
     def _deliver(self, lease: Lease, conversation: Conversation, reply: Message) -> bool:
         """Return whether the replies behind this one may go."""
-        with self.database.write() as connection:
+        with self.database.write(lease.address) as connection:
             lease.check()
             sending = outbox.move(
                 connection, reply.seq, "sending", self.database.now(), attempts=reply.attempts + 1
@@ -92,7 +92,7 @@ class Delivery:
         """Only this slot knows how the send went, so it waits out a locked or full database."""
         while True:
             try:
-                with self.database.write() as connection:
+                with self.database.write(lease.address) as connection:
                     return self._settle(connection, lease.address.channel, reply, tried)
             except OUTAGES:
                 if not lease.held:

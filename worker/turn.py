@@ -63,7 +63,7 @@ class Turns:
             if adapter and "media" in arrival.message.details and lease.tries <= MAX_TRIES:
                 fetch_media(arrival, adapter, None if flood else self.transcriber)
         decision = self._decide(lease, situation, new, flood=flood, opted_out=opted_out)
-        with self.database.write() as connection:
+        with self.database.write(lease.address) as connection:
             lease.check()
             now = self.database.now()
             recording = Recording(

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine
 
+from teranga.domain.messages import Address
+
 BUSY_SECONDS = 5
 
 
@@ -49,8 +51,11 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """Takes the write lock first: a transaction that asks for it late fails at once."""
+    def write(self, only: Address | None = None) -> Iterator[Connection]:  # noqa: ARG002
+        """Takes the write lock first: a transaction that asks for it late fails at once.
+
+        `only` promises that no other conversation is touched. SQLite has one writer regardless.
+        """
         if not self.writer.acquire(timeout=BUSY_SECONDS):
             raise sqlite3.OperationalError("database is locked")
         try:

@@ -1,6 +1,6 @@
 """States of the whole shop."""
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, select, text
 
 from teranga.store.schema import switches
 
@@ -10,6 +10,7 @@ PAUSED = "paused"
 ACCOUNT_FAULT = "account:"
 
 _ALL = select(switches.c.name, switches.c.value)
+_TURN_ON = text("INSERT INTO switches VALUES (:name, :value, :now) ON CONFLICT DO NOTHING")
 
 
 def current(connection: Connection) -> dict[str, str]:
@@ -18,9 +19,7 @@ def current(connection: Connection) -> dict[str, str]:
 
 def turn_on(connection: Connection, name: str, value: str, now: float) -> bool:
     """Return whether it was off."""
-    if off := name not in current(connection):
-        connection.execute(insert(switches), {"name": name, "value": value, "since": now})
-    return off
+    return connection.execute(_TURN_ON, {"name": name, "value": value, "now": now}).rowcount == 1
 
 
 def turn_off(connection: Connection, name: str) -> None:
