@@ -190,8 +190,8 @@ def test_on_the_shops_site_with_a_menu(site, visit, tmp_path):
 
 def test_the_terminal_shows_the_steps(site):
     ours, theirs = pty.openpty()
-    options = {"env": site.environment, "cwd": site.folder, "timeout": 120, "check": True}
-    subprocess.run([TERANGA, "chat"], input=b"echo salut\n", stdout=theirs, **options)
+    options = {"env": site.environment, "cwd": site.folder, "timeout": 120}
+    subprocess.run([TERANGA, "chat"], input=b"echo salut\n", stdout=theirs, check=True, **options)
     os.close(theirs)
     printed = b""
     with suppress(OSError):
