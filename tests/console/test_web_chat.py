@@ -132,7 +132,7 @@ def test_a_phone_on_a_slow_line(site, visit, tmp_path):
         say(page, "echo <b>merci</b> bien")
         expect(page.get_by_role("status")).to_have_text("L'assistant réfléchit…")
         expect(page.locator(".bot")).to_have_count(1)
-        page.screenshot(path=tmp_path / "phone.png", animations="disabled")
+        page.screenshot(path=tmp_path / "phone.png", caret="initial")
     expect(page.locator(".bot").last.locator(".word")).to_have_text(
         ["echo", "<b>merci</b>", "bien"]
     )
