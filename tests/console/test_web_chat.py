@@ -124,7 +124,7 @@ def test_it_is_small_and_opens_no_other_route_to_other_sites(client):
     assert words("fr")["steps"].keys() == words("en")["steps"].keys()
 
 
-def test_a_phone_on_a_slow_line(site, visit, tmp_path):
+def test_a_phone_on_a_slow_line(site, visit):
     page = visit(f"{site.url}/chat")
     say(page, "Quels sont les délais de livraison ?")
     expect(page.locator(".bot")).to_have_count(1)
@@ -132,7 +132,6 @@ def test_a_phone_on_a_slow_line(site, visit, tmp_path):
         say(page, "echo <b>merci</b> bien")
         expect(page.get_by_role("status")).to_have_text("L'assistant réfléchit…")
         expect(page.locator(".bot")).to_have_count(1)
-        page.screenshot(path=tmp_path / "phone.png", caret="initial")
     expect(page.locator(".bot").last.locator(".word")).to_have_text(
         ["echo", "<b>merci</b>", "bien"]
     )
@@ -151,7 +150,8 @@ def test_a_phone_on_a_slow_line(site, visit, tmp_path):
     site.act(ticket, "reply", text="Nous le remplaçons.").raise_for_status()
     expect(page.locator(".agent p")).to_have_text("Nous le remplaçons.")
     page.emulate_media(reduced_motion="reduce")
-    assert not Axe().run(page).response["violations"]
+    # Preloading copies the style inline, which the policy refuses.
+    assert not Axe().run(page, options={"preload": False}).response["violations"]
 
 
 def test_on_the_shops_site_with_a_menu(site, visit, tmp_path):
