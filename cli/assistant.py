@@ -4,7 +4,9 @@ import logging
 import os
 import threading
 from typing import Any
+from urllib.request import getproxies
 
+from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
@@ -13,7 +15,7 @@ from cli.plugins import imported
 from config.settings import SettingError, Settings
 from graphs import build_routing_graph
 from graphs.fallback import Fallback
-from graphs.hosted import Hosted, chat_model
+from graphs.hosted import Hosted
 from graphs.local import Local
 from graphs.model import Model
 from graphs.routing import RoutingGraph
@@ -68,7 +70,7 @@ def _model(settings: Settings, library: Library) -> Model:
     if openai:
         os.environ.setdefault("OPENAI_API_KEY", "none")  # a server of one's own may need no key
     try:
-        chat = chat_model(name, settings.model_timeout)
+        chat = _chat_model(name, settings.model_timeout)
     except ImportError:
         provider = name.partition(":")[0].replace("_", "-")
         raise SettingError(
@@ -81,3 +83,19 @@ def _model(settings: Settings, library: Library) -> Model:
     method = settings.structured_output or ("json_schema" if openai else "function_calling")
     hosted = Hosted(chat, lambda: library.current().shop.profile, method)
     return Fallback(hosted, Local(library), settings.model_timeout)
+
+
+def _chat_model(name: str, timeout: float) -> BaseChatModel:
+    """Retries are left to `Fallback`, which bounds a whole turn."""
+    options: dict[str, Any] = {"timeout": timeout, "max_retries": 0}
+    provider, _, model = name.partition(":")
+    if provider == "openai":
+        options["use_responses_api"] = False  # compatible servers speak Chat Completions only
+        if not {"http", "https", "all"} & getproxies().keys():
+            from cli.lean_openai import LeanChatOpenAI
+
+            return LeanChatOpenAI(model=model, **options)
+    from langchain.chat_models import init_chat_model
+
+    chat: BaseChatModel = init_chat_model(name, **options)
+    return chat

@@ -42,17 +42,6 @@ class Reply(BaseModel):
     sources: list[str]
 
 
-def chat_model(name: str, timeout: float) -> BaseChatModel:
-    """`name` is `provider:model`. Retries are left to `Fallback`, which bounds a whole turn."""
-    from langchain.chat_models import init_chat_model
-
-    options: dict[str, Any] = {"timeout": timeout, "max_retries": 0}
-    if name.startswith("openai:"):
-        options["use_responses_api"] = False  # compatible servers speak Chat Completions only
-    model: BaseChatModel = init_chat_model(name, **options)
-    return model
-
-
 class Hosted:
     def __init__(
         self, chat: BaseChatModel, profile: Callable[[], Profile], method: Method = "json_schema"

@@ -19,9 +19,7 @@ MAX_OPTIONS = 3
 MENU_FROM = 0.18
 OPTION_FROM = 0.02
 MAX_TITLE_LENGTH = 72
-MAX_ZONES_LISTED = 12
 _SMALL_TALK = ("greeting", "thanks", "goodbye")
-_DELIVERY = ("delivery_area", "delivery_fee", "delivery_time")
 _BUILT_IN_TOOLS = {"order_status", "payment_status", "earlier_tickets"}
 
 
@@ -65,8 +63,6 @@ def _draft(model: LocalModel, question: Question, matches: list[Match]) -> Draft
     # Asked back once, a customer is not asked back again.
     asked_back = bool(question.history and marks.options(question.history[-1]))
     if not model.has_subject(question.standalone):
-        if sum(intents[name] for name in _DELIVERY) > SURE and (zones := _zones(model)):
-            return zones
         ask = model.shop.profile.say("which_product", question.language)
         again = bool(question.history) and question.history[-1].text == ask
         if intents["price"] + intents["stock"] > SURE and model.index.named and not again:
@@ -82,15 +78,6 @@ def _quoted(matches: list[Match]) -> Draft:
     text = "\n\n".join(dict.fromkeys(match.text for match in sure))
     sources = dict.fromkeys(match.source for match in sure if match.source)
     return Draft(text, list(sources), partial=len(sure) < len(best))
-
-
-def _zones(model: LocalModel) -> Draft | None:
-    """The whole delivery table, for someone who names no place."""
-    rows = [entry for entry in model.index.entries if entry.is_delivery]
-    if not 0 < len(rows) <= MAX_ZONES_LISTED:
-        return None
-    lines = (f"- {row.text.replace(chr(10), ' ; ')}" for row in rows)
-    return Draft("\n".join(lines), [rows[0].source])
 
 
 def _menu(model: LocalModel, question: Question, matches: list[Match]) -> Draft:

@@ -75,12 +75,9 @@ def unsupported(draft: str, evidence: list[str], *, looked_up: bool = False) -> 
 
     `looked_up` says that a tool found a payment of this customer's.
     """
-    known = [fact for text in evidence for fact in _facts(text)]
-    faults = [
-        fact.written
-        for fact in _facts(draft)
-        if fact.needs_evidence and not any(fact.is_backed_by(other) for other in known)
-    ]
+    stated = [fact for fact in _facts(draft) if fact.needs_evidence]
+    known = [fact for text in evidence for fact in _facts(text)] if stated else []
+    faults = [fact.written for fact in stated if not any(map(fact.is_backed_by, known))]
     said = fold(draft)
     # Only a ticket can promise a person, and only the shop's system can confirm a payment.
     for pattern in [_HANDOVER] if looked_up else [_HANDOVER, _PAYMENT_CONFIRMED]:

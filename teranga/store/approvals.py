@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from teranga.domain.approvals import Approval, ApprovalStatus
 from teranga.store.schema import approvals, conversations
@@ -10,6 +10,9 @@ from teranga.store.schema import approvals, conversations
 _APPROVALS = select(
     approvals, conversations.c.channel, conversations.c.customer, conversations.c.name
 ).join(conversations)
+_UNFINISHED = _APPROVALS.where(
+    approvals.c.conversation_id == bindparam("conversation"), approvals.c.due_at.is_not(None)
+).order_by(approvals.c.id)
 
 
 def _where(
@@ -43,8 +46,8 @@ def of(connection: Connection, conversation_id: int, limit: int = 20) -> list[Ap
 
 def unfinished(connection: Connection, conversation_id: int) -> list[Approval]:
     """Those that wait for a decision, or for a worker to carry one out."""
-    mine = approvals.c.conversation_id == conversation_id
-    return _where(connection, mine, approvals.c.due_at.is_not(None))
+    rows = connection.execute(_UNFINISHED, {"conversation": conversation_id})
+    return [Approval(**row._asdict()) for row in rows]
 
 
 def create(connection: Connection, **values: Any) -> Approval:

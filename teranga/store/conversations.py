@@ -2,15 +2,23 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from teranga.domain.messages import Address, Conversation
 from teranga.store.schema import conversations
 
+# The statements of every turn are built once: building one costs more than running it.
+_FIND = select(conversations).filter_by(
+    channel=bindparam("channel"), customer=bindparam("customer")
+)
+_CREATE = insert(conversations).returning(conversations)
+_BUMP = (
+    update(conversations).filter_by(id=bindparam("key")).values(version=conversations.c.version + 1)
+)
+
 
 def find(connection: Connection, address: Address) -> Conversation | None:
-    query = select(conversations).filter_by(channel=address.channel, customer=address.customer)
-    row = connection.execute(query).first()
+    row = connection.execute(_FIND, vars(address)).first()
     return Conversation(**row._asdict()) if row else None
 
 
@@ -21,15 +29,10 @@ def get(connection: Connection, conversation_id: int) -> Conversation:
 
 def create(connection: Connection, address: Address, now: float) -> Conversation:
     values = {"channel": address.channel, "customer": address.customer, "created_at": now}
-    statement = insert(conversations).returning(conversations)
-    row = connection.execute(statement, {**values, "version": 0, "settled_seq": 0}).one()
+    row = connection.execute(_CREATE, {**values, "version": 0, "settled_seq": 0}).one()
     return Conversation(**row._asdict())
 
 
 def bump(connection: Connection, conversation_id: int, **changes: Any) -> None:
     """Note a change, which voids any turn that began before it."""
-    connection.execute(
-        update(conversations)
-        .filter_by(id=conversation_id)
-        .values(version=conversations.c.version + 1, **changes)
-    )
+    connection.execute(_BUMP, {"key": conversation_id, **changes})

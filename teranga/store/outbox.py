@@ -3,12 +3,25 @@
 import uuid
 from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from teranga.domain.delivery import DOUBT_SECONDS, MOVES, Status
 from teranga.domain.messages import STORED_CHANNELS, Conversation, Message
 from teranga.store import transcript
 from teranga.store.schema import messages
+
+_OWED = (
+    select(messages)
+    .filter_by(conversation_id=bindparam("conversation"))
+    .where(messages.c.due_at.is_not(None))
+    .order_by(messages.c.seq)
+)
+_MOVE = (
+    update(messages)
+    .filter_by(seq=bindparam("key"))
+    .where(messages.c.status.in_(bindparam("origins", expanding=True)))
+    .returning(messages)
+)
 
 
 def add(connection: Connection, conversation: Conversation, now: float, **values: Any) -> Message:
@@ -25,9 +38,7 @@ def add(connection: Connection, conversation: Conversation, now: float, **values
 
 def owed(connection: Connection, conversation_id: int) -> list[Message]:
     """The replies that are queued, sending, or unknown and not yet shown to a person."""
-    query = select(messages).filter_by(conversation_id=conversation_id)
-    query = query.where(messages.c.due_at.is_not(None)).order_by(messages.c.seq)
-    return transcript.fetch(connection, query)
+    return transcript.fetch(connection, _OWED, conversation=conversation_id)
 
 
 def move(
@@ -37,13 +48,8 @@ def move(
     # A `sending` row stays due, so that the sweeper finds it if its worker dies.
     due_at = {"queued": now, "sending": now + 5, "unknown": now + DOUBT_SECONDS}.get(status)
     origins = [origin for origin, targets in MOVES.items() if status in targets]
-    statement = (
-        update(messages)
-        .where(messages.c.seq == seq, messages.c.status.in_(origins))
-        .values({"status": status, "due_at": due_at, "error": None, **values})
-        .returning(messages)
-    )
-    moved = transcript.fetch(connection, statement)
+    values = {"status": status, "due_at": due_at, "error": None, **values}
+    moved = transcript.fetch(connection, _MOVE, key=seq, origins=origins, **values)
     return moved[0] if moved else None
 
 

@@ -1,11 +1,14 @@
 """Matches providers' statuses with replies, in whichever order the two become known."""
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from teranga.domain.delivery import MOVES, Receipt
 from teranga.domain.messages import Message
 from teranga.store import outbox
 from teranga.store.schema import conversations, messages, sends
+
+_FIND = select(sends).filter_by(channel=bindparam("channel"), provider_id=bindparam("provider_id"))
+_ADD = insert(sends)
 
 
 def note(
@@ -16,7 +19,7 @@ def note(
     The response to a send is noted like any status, with the reply's `seq`.
     """
     key = {"channel": receipt.channel, "provider_id": receipt.provider_id}
-    known = connection.execute(select(sends).filter_by(**key)).first()
+    known = connection.execute(_FIND, key).first()
     status, error = receipt.status, receipt.error
     if known and status not in MOVES[known.status]:
         status, error = known.status, known.error
@@ -25,7 +28,7 @@ def note(
     if known:
         connection.execute(update(sends).filter_by(**key).values(values))
     else:
-        connection.execute(insert(sends), {**key, **values, "created_at": now})
+        connection.execute(_ADD, {**key, **values, "created_at": now})
     return outbox.move(connection, seq, status, now, error=error) if seq else None
 
 

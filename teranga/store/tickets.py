@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Executable, insert, select, update
+from sqlalchemy import Connection, Executable, bindparam, insert, select, update
 
 from teranga.domain.tickets import Flag, Ticket, TicketStatus
 from teranga.store import conversations as conversation_rows
@@ -12,6 +12,7 @@ _TICKETS = select(
     tickets, conversations.c.channel, conversations.c.customer, conversations.c.name
 ).join(conversations)
 _UNFINISHED = _TICKETS.where(tickets.c.closed_at.is_(None))
+_UNFINISHED_OF = _UNFINISHED.where(tickets.c.conversation_id == bindparam("conversation"))
 
 
 def _fetch(connection: Connection, query: Executable) -> list[Ticket]:
@@ -23,8 +24,8 @@ def get(connection: Connection, ticket_id: int) -> Ticket | None:
 
 
 def unfinished(connection: Connection, conversation_id: int) -> Ticket | None:
-    query = _UNFINISHED.where(tickets.c.conversation_id == conversation_id)
-    return next(iter(_fetch(connection, query)), None)
+    row = connection.execute(_UNFINISHED_OF, {"conversation": conversation_id}).first()
+    return Ticket(**row._asdict()) if row else None
 
 
 def of(connection: Connection, conversation_id: int, limit: int = 10) -> list[Ticket]:

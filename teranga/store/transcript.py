@@ -3,19 +3,35 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, Executable, insert, select
+from sqlalchemy import Connection, Executable, bindparam, insert, select
 
 from teranga.domain.messages import Author, Inbound, Message
 from teranga.store.schema import messages
 
+_ADD = insert(messages).returning(messages)
+_OF_CONVERSATION = messages.c.conversation_id == bindparam("conversation")
+_LATEST = (
+    select(messages)
+    .where(_OF_CONVERSATION)
+    .order_by(messages.c.seq.desc())
+    .limit(bindparam("limit"))
+)
+_NTH_LAST = _LATEST.filter_by(author=bindparam("author")).offset(bindparam("skipped"))
+# An echo is recorded as an agent's message, under the provider's id.
+_RECORDED = select(messages.c.id).where(
+    _OF_CONVERSATION,
+    messages.c.author != "bot",
+    messages.c.id.in_(bindparam("ids", expanding=True)),
+)
 
-def fetch(connection: Connection, query: Executable) -> list[Message]:
-    return [Message(**row._asdict()) for row in connection.execute(query)]
+
+def fetch(connection: Connection, query: Executable, **values: Any) -> list[Message]:
+    return [Message(**row._asdict()) for row in connection.execute(query, values)]
 
 
 def add(connection: Connection, conversation_id: int, **values: Any) -> Message:
     values = {"conversation_id": conversation_id, "kind": "text", "details": {}, **values}
-    row = connection.execute(insert(messages).returning(messages), values).one()
+    row = connection.execute(_ADD, values).one()
     return Message(**row._asdict())
 
 
@@ -34,10 +50,7 @@ def record(connection: Connection, conversation_id: int, message: Inbound, at: f
 
 
 def recorded_ids(connection: Connection, conversation_id: int, ids: Collection[str]) -> set[str]:
-    query = select(messages.c.id).filter_by(conversation_id=conversation_id)
-    # An echo is recorded as an agent's message, under the provider's id.
-    query = query.where(messages.c.author != "bot")
-    return set(connection.scalars(query.where(messages.c.id.in_(ids))))
+    return set(connection.scalars(_RECORDED, {"conversation": conversation_id, "ids": list(ids)}))
 
 
 def by_id(connection: Connection, conversation_id: int, message_id: str) -> list[Message]:
@@ -48,13 +61,13 @@ def by_id(connection: Connection, conversation_id: int, message_id: str) -> list
 
 def latest(connection: Connection, conversation_id: int, limit: int) -> list[Message]:
     """The last `limit` messages, oldest first."""
-    query = select(messages).filter_by(conversation_id=conversation_id)
-    return fetch(connection, query.order_by(messages.c.seq.desc()).limit(limit))[::-1]
+    return fetch(connection, _LATEST, conversation=conversation_id, limit=limit)[::-1]
 
 
 def nth_last(
     connection: Connection, conversation_id: int, author: Author, n: int = 1
 ) -> Message | None:
-    query = select(messages).filter_by(conversation_id=conversation_id, author=author)
-    found = fetch(connection, query.order_by(messages.c.seq.desc()).offset(n - 1).limit(1))
+    found = fetch(
+        connection, _NTH_LAST, conversation=conversation_id, author=author, skipped=n - 1, limit=1
+    )
     return found[0] if found else None

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def candidates(index: Index, query: Query) -> Candidates:
     likeness = index.likeness(query)
     shared = np.zeros(len(index.entries), np.float32)
     for term in query.terms:
-        shared[index.holders.get(term, [])] += index.weight(term) * index.rarity(term)
+        shared[index.holders.get(term, [])] += index.telling(term)
     rough = likeness.any_grams + likeness.any_meaning + 0.3 * likeness.any_intent + 0.4 * shared
     groups: list[list[int]] = []
     for position in np.argsort(-rough)[: 5 * SHORTLIST].tolist():
@@ -105,7 +106,7 @@ def _evidence(index: Index, query: Query, likeness: Likeness, position: int) -> 
         return sum(index.weight(term) for term in some)
 
     def telling(some: set[str] | frozenset[str]) -> list[float]:
-        return [index.weight(term) * index.rarity(term) for term in some] or [0]
+        return [index.telling(term) for term in some] or [0]
 
     whole = mass(asked) + 0.1
     missed = asked - found.all
@@ -120,7 +121,14 @@ def _evidence(index: Index, query: Query, likeness: Likeness, position: int) -> 
         for n, term in enumerate(order)
         if term in missed and found.title & set(order[max(n - 1, 0) : n + 2])
     ]
-    named = max(sum(telling(name & asked)) / (sum(telling(name)) + 0.05) for name in found.names)
+    named = max(
+        (
+            sum(telling(name & asked)) / (sum(telling(name)) + 0.05)
+            for name in found.names
+            if name & asked
+        ),
+        default=0,
+    )
     # A word that everyday language seldom uses is a product or a place, not a turn of phrase.
     unusual = [
         index.weight(term) * (1 - frequencies().of(fold(query.terms[term]))) for term in missed
@@ -152,14 +160,20 @@ def _leads(evidence: Floats) -> Floats:
     return np.asarray(evidence - np.where(evidence == ordered[-1], ordered[-2], ordered[-1]))
 
 
+@cache
+def _grouped(names: tuple[str, ...]) -> list[list[int]]:
+    return [
+        [n for n, name in enumerate(names) if name.startswith(group)] for group in _INTENT_GROUPS
+    ]
+
+
 def _about(index: Index, query: Query) -> list[float]:
-    names = index.trained.intent_names
     unknown = [index.weight(term) for term in query.terms if term not in index.holders]
     last = next(reversed(query.terms), "")
     return [
         *(
-            float(query.intents[[name.startswith(group) for name in names]].sum())
-            for group in _INTENT_GROUPS
+            float(query.intents[members].sum())
+            for members in _grouped(tuple(index.trained.intent_names))
         ),
         float(query.intents.max()),
         min(sum(unknown), 3),

@@ -1,7 +1,7 @@
 """How common a word is in everyday French and English, from pyspellchecker's lists."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from zlib import crc32
 
 import numpy as np
@@ -27,10 +27,11 @@ class Frequencies:
             if language == "fr":
                 commonest = sorted(counts, key=counts.__getitem__)[-_SOUNDED_WORDS:]
                 self.by_sound = {sound(fold(word)): word for word in commonest if word.isalpha()}
+        self.of = lru_cache(maxsize=4096)(self._look_up)
         order = np.lexsort((-np.concatenate(logs), np.concatenate(hashes)))
         self._hashes, self._logs = np.concatenate(hashes)[order], np.concatenate(logs)[order]
 
-    def of(self, word: str) -> float:
+    def _look_up(self, word: str) -> float:
         """From 0, for a folded word that neither language has, to 1 for the commonest."""
         wanted = np.uint32(_hash(word))
         position = min(int(np.searchsorted(self._hashes, wanted)), len(self._hashes) - 1)

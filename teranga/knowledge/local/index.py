@@ -125,9 +125,9 @@ class Index:
         """From 0 to 1: how much of a message's subject a term carries."""
         return 1 - self.trained.commonness.get(term, 0)
 
-    def rarity(self, term: str) -> float:
-        """1 for a term that a single entry holds, less for one that many share."""
-        return 1 / (1 + math.log(max(len(self.holders.get(term, ())), 1)))
+    def telling(self, term: str) -> float:
+        """A term's weight, less the more entries share it."""
+        return self.weight(term) / (1 + math.log(len(self.holders.get(term, ())) or 1))
 
 
 def _words_by_term(text: str) -> dict[str, str]:

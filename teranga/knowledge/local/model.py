@@ -22,6 +22,8 @@ ONE_SENTENCE_FROM = 0.8
 BEYOND_DOUBT = 0.9
 DECLINE_FROM = 0.6
 _FAINT = 0.03
+MAX_ZONES_LISTED = 12
+_DELIVERY = ("delivery_area", "delivery_fee", "delivery_time")
 
 
 class LocalModel:
@@ -38,7 +40,7 @@ class LocalModel:
         self._read = lru_cache(maxsize=128)(self.index.read)
         self._search = Search(self.index, self._read)
         self.is_well_known = self._search.is_well_known
-        self.search = lru_cache(maxsize=128)(self._search.matches)
+        self.search = lru_cache(maxsize=128)(self._matches)
 
     def route(self, message: str) -> Route:
         chance, sentences = self._chances(message), parts.sentences(message)
@@ -86,6 +88,23 @@ class LocalModel:
     def chosen(self, ids: str) -> Match | None:
         """What a menu's choice says now, or None if it has left the files."""
         return self._search.by_ids(ids)
+
+    def _matches(self, message: str) -> tuple[Match, ...]:
+        """Someone who asks about delivery and names no place gets the whole table."""
+        found = self._search.matches(message)
+        if not found or found[0].confidence >= SURE or self.has_subject(message):
+            return found
+        zones, intents = (
+            [entry for entry in self.index.entries if entry.is_delivery],
+            self.intents(message),
+        )
+        if (
+            not 0 < len(zones) <= MAX_ZONES_LISTED
+            or sum(map(intents.__getitem__, _DELIVERY)) <= SURE
+        ):
+            return found
+        table = "\n".join("- " + zone.text.replace("\n", " ; ") for zone in zones)
+        return Match("", zones[0].source, "", table, SURE), *found
 
     def _chances(self, message: str) -> dict[Route, float]:
         chances = self._router.chances(self._read(message))
