@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint chaos screenshot train lock
+.PHONY: demo test lint chaos bench screenshot train lock
 
 demo: .venv/.run
 	@$(BIN)/teranga demo
@@ -17,6 +17,9 @@ lint: .venv/.dev
 
 chaos: .venv/.dev
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: .venv/.dev
+	$(BIN)/python -m tests.bench $(ARGS)
 
 screenshot: .venv/.dev
 	$(BIN)/python -m tests.console.screenshot $(ARGS)
