@@ -14,7 +14,7 @@ def explain(error: Exception) -> tuple[str, int] | None:
     from teranga.domain.limits import BadInputError
     from teranga.review.refusals import ConflictError, NotFoundError
     from teranga.store.migrations import NewerDatabaseError
-    from teranga.store.outages import OUTAGES
+    from teranga.store.outages import OUTAGES, DatabaseUnavailableError
 
     if isinstance(error, SettingError):
         return str(error), WRONG_SETTING
@@ -24,6 +24,8 @@ def explain(error: Exception) -> tuple[str, int] | None:
         return str(error), FAILED
     if isinstance(error, RedisError):
         return "Redis does not answer: start `teranga up`, or check REDIS_URL", UNAVAILABLE
+    if isinstance(error, DatabaseUnavailableError) and error.args:
+        return str(error), UNAVAILABLE
     if isinstance(error, OUTAGES):
         return "the database is locked, full or out of reach", UNAVAILABLE
     if isinstance(error, OSError) and error.filename:

@@ -2,6 +2,7 @@
 
 import secrets
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from redis import Redis
 
 from cli.channels import build_adapters
 from cli.embedded_redis import embedded_url
+from cli.shop_sync import Mirror, Publisher
 from config.settings import SettingError, Settings, load_settings
 from teranga.adapters.base import Adapter
 from teranga.knowledge.profile_file import EXAMPLE_SHOP, ProfileFile
@@ -28,7 +30,20 @@ if TYPE_CHECKING:
 class Parts:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or load_settings()
-        self.shop_dir = self.settings.shop_dir or EXAMPLE_SHOP
+
+    @cached_property
+    def shop_dir(self) -> Path:
+        if self.settings.shop_dir or not self.settings.postgres_url:
+            return self.settings.shop_dir or EXAMPLE_SHOP
+        self.shop_sync.sync()
+        return self.shop_sync.folder
+
+    @cached_property
+    def shop_sync(self) -> Publisher | Mirror:
+        """This host's part in sharing the shop's files, on PostgreSQL."""
+        if self.settings.shop_dir:
+            return Publisher(self.database, self.settings.shop_dir)
+        return Mirror(self.database, self.data_dir / "published_shop")
 
     @cached_property
     def data_dir(self) -> Path:
@@ -60,13 +75,17 @@ class Parts:
 
     @cached_property
     def database(self) -> Database:
+        url = self.settings.postgres_url
+        database = _open_postgres(url) if url else self._open_sqlite()
+        migrate(database)
+        return database
+
+    def _open_sqlite(self) -> Database:
         url = self.settings.database_url
         path = Path(url.removeprefix("sqlite:///")) if url else self.data_dir / "teranga.db"
         if not path.parent.is_dir():
             raise SettingError("DATABASE_URL names a folder that does not exist")
-        database = Database(path)
-        migrate(database)
-        return database
+        return Database(path)
 
     @cached_property
     def profile_file(self) -> ProfileFile:
@@ -104,3 +123,14 @@ class Parts:
             if not path.exists():
                 write_whole(path, secrets.token_urlsafe(32).encode())
         return path.read_text().strip()
+
+
+def _open_postgres(url: str) -> Database:
+    if not (find_spec("psycopg") and find_spec("langgraph.checkpoint.postgres")):
+        raise SettingError("DATABASE_URL names PostgreSQL: install the extra, teranga[postgres]")
+    from teranga.store.postgres import PostgresDatabase
+
+    try:
+        return PostgresDatabase(url)
+    except ValueError:
+        raise SettingError("DATABASE_URL is not a valid address") from None

@@ -21,7 +21,7 @@ PREFIX = "TERANGA_"
 _WEBHOOK_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"  # noqa: S105
 _SHAPES = {
     "REDIS_URL": "must start with redis://, rediss:// or unix://",
-    "DATABASE_URL": "must look like sqlite:///path/to/file",
+    "DATABASE_URL": "must look like postgresql://user:password@host/name or sqlite:///file",
     "TERANGA_TRANSCRIBER": "must be off, openai:MODEL or whisper:MODEL",
     "TERANGA_APPROVE": "may list only refund, change_order, escalate and reply",
     "TERANGA_MODEL": "must be local or provider:model, such as openai:gpt-4o-mini",
@@ -50,15 +50,17 @@ class Settings(BaseSettings):
     host: str = Field("127.0.0.1", description="The address that the web process listens on.")
     public_url: Url | None = Field(None, description="The address that providers call.")
     data_dir: Path = Field(Path("data"), description="SQLite, the embedded Redis, and secrets.")
-    shop_dir: DirectoryPath | None = Field(None, description="The shop folder; else the example.")
+    shop_dir: DirectoryPath | None = Field(
+        None, description="The shop folder; else the one published to PostgreSQL, or the example."
+    )
     redis_url: Annotated[str, _shaped(r"^(rediss?|unix)://\S*$")] | None = Field(
         None, validation_alias="REDIS_URL", repr=False, description="Else the embedded Redis."
     )
-    database_url: Annotated[str, _shaped(r"^sqlite:///.+$")] | None = Field(
+    database_url: Annotated[str, _shaped(r"^(sqlite:///.+|postgres(ql)?://.*)$")] | None = Field(
         None,
         validation_alias="DATABASE_URL",
         repr=False,
-        description="Else SQLite in the data folder.",
+        description="`postgresql://…`, for several hosts; else SQLite in the data folder.",
     )
     api_token: Token | None = Field(
         None, repr=False, description="The bearer token for `/v1`; else generated."
@@ -128,6 +130,11 @@ class Settings(BaseSettings):
     twilio: TwilioSettings | None = None
     africastalking: AfricasTalkingSettings | None = None
     telegram: TelegramSettings | None = None
+
+    @property
+    def postgres_url(self) -> str | None:
+        url = self.database_url
+        return url if url and url.startswith("postgres") else None
 
     @property
     def model_name(self) -> str:

@@ -1,5 +1,6 @@
 """The commands that run the service."""
 
+import logging
 import os
 import signal
 import socket
@@ -21,6 +22,8 @@ def up() -> None:
     parts = _ready_parts()
     listen(parts.settings).close()  # a port that is taken is best said before anything starts
     _ = parts.database, parts.api_token
+    if parts.settings.redis_url:
+        _join(parts)  # else its children would be refused, and restarted, for ever
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
@@ -38,6 +41,11 @@ def web() -> None:
 
     parts = _ready_parts()
     _require_redis(parts)
+    _join(parts)
+    if parts.settings.postgres_url and not (parts.settings.secret_key and parts.settings.api_token):
+        logging.getLogger(__name__).warning(
+            "several hosts need the same TERANGA_SECRET_KEY and TERANGA_API_TOKEN: set both"
+        )
     serve(parts)
 
 
@@ -53,6 +61,7 @@ def worker(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parts = _ready_parts()
     _require_redis(parts)
+    _join(parts)
 
     from cli.worker import build_worker
 
@@ -88,6 +97,18 @@ def _require_redis(parts: "Parts") -> None:
         if time.monotonic() > deadline:
             raise SettingError("REDIS_URL is missing, and `teranga up` is not running here")
         time.sleep(0.1)
+
+
+def _join(parts: "Parts") -> None:
+    """Take this host's place among the others: SQLite allows none."""
+    from cli.one_host import require_one_host
+    from cli.shop_sync import keep_in_step
+    from teranga.store.host_guard import HostGuard
+
+    if parts.settings.postgres_url:
+        keep_in_step(parts.shop_sync)
+    else:
+        require_one_host(HostGuard(parts.redis, parts.database.path))
 
 
 def _is_listening(parts: "Parts") -> bool:

@@ -1,12 +1,13 @@
-"""The connection to SQL, and its two kinds of transaction."""
+"""The connection to SQLite, and its two kinds of transaction."""
 
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine
 
 from teranga.domain.messages import Address
@@ -64,3 +65,20 @@ class Database:
                 yield connection
         finally:
             self.writer.release()
+
+    @contextmanager
+    def schema_lock(self) -> Iterator[None]:
+        """Held by the one process that may create or change tables."""
+        with FileLock(f"{self.path}.lock"):
+            yield
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        """The transaction in which the schema changes."""
+        with closing(self.connect()) as raw:
+            raw.execute("PRAGMA journal_mode=WAL")
+        with self.write() as connection:
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()

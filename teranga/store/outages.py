@@ -5,4 +5,15 @@ import sqlite3
 from redis import RedisError
 from sqlalchemy import exc
 
-OUTAGES = (RedisError, sqlite3.OperationalError, exc.OperationalError, exc.TimeoutError)
+
+class DatabaseUnavailableError(Exception):
+    """Stands for psycopg's errors, so that nobody needs psycopg to catch them."""
+
+
+OUTAGES = (
+    RedisError,
+    sqlite3.OperationalError,
+    exc.OperationalError,
+    exc.TimeoutError,
+    DatabaseUnavailableError,
+)

@@ -212,3 +212,12 @@ media = Table(
     Column("data", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
 )
+
+# Filled only on PostgreSQL. `name` is the path inside the shop's folder.
+shop_files = Table(
+    "shop_files",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)

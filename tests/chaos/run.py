@@ -24,9 +24,12 @@ MODEL_SECONDS, SEND_SECONDS = 0.05, 0.03
 
 
 class Chaos:
-    def __init__(self, site, messages, kills, seed, without=None):
+    def __init__(self, site, messages, kills, seed, without=None, postgres=None):
         self.site, self.messages, self.kills, self.seed = site, messages, kills, seed
         site.environment |= {"TERANGA_CUSTOMER_MESSAGES_PER_MINUTE": "0", "TERANGA_SLOTS": "8"}
+        self.postgres = postgres
+        if postgres:
+            site.environment["DATABASE_URL"] = postgres.new_database()
         self.ports = [site.port, free_port()]
         sabotaged = [sys.executable, "-m", "tests.chaos.sabotage", without]
         self.worker_command = [*(sabotaged if without else [TERANGA]), "worker"]
@@ -53,13 +56,16 @@ class Chaos:
         return judge(self.accepted, conversations, self.site.meta, self.model_calls)
 
     def victims(self):
-        return ["redis", "web 0", "web 1", "worker 0", "worker 1"]
+        stores = ["redis", "postgres"] if self.postgres else ["redis"]
+        return [*stores, "web 0", "web 1", "worker 0", "worker 1"]
 
     def start(self, name):
         kind, _, number = name.partition(" ")
         if kind == "redis":
             self.site.start_redis()
             self.running[name] = self.site.redis_server
+        elif kind == "postgres":
+            self.running[name] = self.postgres.start()
         elif kind == "web":
             port = self.ports[int(number)]
             self.running[name] = self.site.spawn(TERANGA, "web", PORT=str(port))

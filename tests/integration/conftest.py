@@ -2,6 +2,8 @@ import pytest
 
 from teranga.store.database import Database
 from teranga.store.migrations import migrate
+from teranga.store.postgres import PostgresDatabase
+from tests.rig.postgres import Postgres
 from tests.rig.site import Site
 
 
@@ -12,9 +14,18 @@ def redis(tmp_path_factory):
         yield site.redis
 
 
-@pytest.fixture
-def database(tmp_path):
-    database = Database(tmp_path / "teranga.db")
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    if request.param == "sqlite":
+        database = Database(tmp_path / "teranga.db")
+    else:
+        database = PostgresDatabase(request.getfixturevalue("postgres").new_database())
     migrate(database)
     yield database
-    database.engine.dispose()
+    database.close()

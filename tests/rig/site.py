@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+import psycopg
 from redis import RedisError
 
 from cli.embedded_redis import embedded_url, server_command
@@ -167,6 +168,10 @@ class Site:
         return "".join(process.log.read_text() for process in self.processes)
 
     def sql(self, statement, *values):
+        if (url := self.environment.get("DATABASE_URL", "")).startswith("postgres"):
+            with psycopg.connect(url) as database:
+                cursor = database.execute(statement.replace("?", "%s"), values or None)
+                return cursor.fetchall() if cursor.description else []
         with closing(sqlite3.connect(self.data / "teranga.db", timeout=30)) as database, database:
             return database.execute(statement, values).fetchall()
 

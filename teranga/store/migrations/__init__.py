@@ -1,9 +1,7 @@
 """Brings the schema up to date. Any number of processes may do so at once."""
 
-from contextlib import closing
 from pathlib import Path
 
-from filelock import FileLock
 from sqlalchemy import inspect, text
 
 from teranga.store.database import Database
@@ -17,10 +15,6 @@ class NewerDatabaseError(Exception):
     pass
 
 
-def schema_lock(database: Database) -> FileLock:
-    return FileLock(f"{database.path}.lock")
-
-
 def revision_of(database: Database) -> str | None:
     with database.read() as connection:
         if not inspect(connection).has_table("alembic_version"):
@@ -30,7 +24,7 @@ def revision_of(database: Database) -> str | None:
 
 
 def migrate(database: Database) -> None:
-    with schema_lock(database):
+    with database.schema_lock():
         revision = revision_of(database)
         if revision == REVISIONS[-1]:
             return
@@ -41,9 +35,7 @@ def migrate(database: Database) -> None:
         from alembic import command
         from alembic.config import Config
 
-        with closing(database.connect()) as raw:
-            raw.execute("PRAGMA journal_mode=WAL")
-        with database.write() as connection:
+        with database.migrating() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(_HERE).replace("%", "%%"))
             command.upgrade(config, "head")
