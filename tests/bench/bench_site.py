@@ -13,6 +13,9 @@ from tests.bench.stand_ins import MODEL_SECONDS, StandIns
 from tests.rig.site import TERANGA, Site
 from tests.rig.waiting import until
 
+# The shop's index, handed from one site to the next to shorten their starts.
+_INDEX = tempfile.TemporaryDirectory(prefix="bench-index-")
+
 
 def enough_for(slots):
     """Customers in flight: a few more than the slots, so that a freed slot finds work."""
@@ -59,6 +62,7 @@ class BenchSite(Site):
         self.kinds["redis"].append(self.redis_server)
 
     def start(self, workers=1):
+        shutil.copytree(_INDEX.name, self.data / "cache", dirs_exist_ok=True)
         self.start_redis()
         self.add("web", TERANGA, "web")
         self.add_workers(workers)
@@ -68,6 +72,7 @@ class BenchSite(Site):
     def add_workers(self, count):
         for worker in [self.add("workers", TERANGA, "worker") for _ in range(count)]:
             self.wait_for(worker)
+        shutil.copytree(self.data / "cache", _INDEX.name, dirs_exist_ok=True)
 
     def start_up(self):
         up = self.add("up", TERANGA, "up", REDIS_URL="")

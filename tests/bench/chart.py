@@ -2,7 +2,7 @@
 
 from tests.bench.windows import rate_of
 
-_LEFT, _LONGEST, _ROW = 250, 370, 58
+_LEFT, _LONGEST, _ROW = 260, 360, 58
 _STYLE = """text{font:14px system-ui,sans-serif;fill:#1f2328}.b{font-weight:600}
 .s{font-size:12px;fill:#59636e}.page{fill:#fff;stroke:#d1d9e0}path{stroke:#1f2328;stroke-width:1.5}
 @media(prefers-color-scheme:dark){text{fill:#f0f6fc}.s{fill:#9198a1}
