@@ -1,5 +1,6 @@
 """The `teranga` command."""
 
+import gc
 import os
 import sys
 
@@ -36,6 +37,7 @@ app.add_typer(agents.app, name="agents")
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the default, a quarter of a start goes to collecting nothing
     os.umask(0o077)  # whatever Teranga writes may hold a secret or a customer's words
     # Into the environment, because model providers' clients look for their keys there.
     load_dotenv(".env", encoding="utf-8-sig", interpolate=False)

@@ -6,7 +6,6 @@ from importlib.util import find_spec
 
 from config.settings import SettingError, Settings
 from teranga.domain.media import File, Transcript
-from teranga.knowledge.speech.hosted import HostedWhisper
 from teranga.knowledge.speech.local import LocalWhisper
 from teranga.knowledge.speech.model_files import model_folder
 from teranga.knowledge.speech.transcriber import Transcriber
@@ -26,6 +25,8 @@ def build_transcriber(settings: Settings) -> Callable[[File], Transcript | None]
     if provider == "openai":
         if not (key or os.environ.get("OPENAI_BASE_URL")):
             raise SettingError("OPENAI_API_KEY is missing, and TERANGA_TRANSCRIBER asks for OpenAI")
+        from teranga.knowledge.speech.hosted import HostedWhisper  # `openai` takes 40 MB
+
         return Transcriber(HostedWhisper(model, key or "none"), places)
     if not find_spec("faster_whisper"):
         raise SettingError("TERANGA_TRANSCRIBER needs a package: pip install 'teranga[whisper]'")

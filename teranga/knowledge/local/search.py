@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
 
 from teranga.knowledge.local import parts
 from teranga.knowledge.local.candidates import candidates, spells_out
 from teranga.knowledge.local.follow_ups import stand_alone
 from teranga.knowledge.local.grams import Floats
 from teranga.knowledge.local.index import Index, Query
+from teranga.knowledge.local.trained import logistic
 
 SURE = 0.52
 # From this many phrasings on, the shop's own examples say more than the shipped ranker.
@@ -115,7 +115,7 @@ class Search:
 
     def _voted(self, query: Query) -> Floats:
         sure_at = _VOTE_SURE if query.vector.size else _VOTE_SURE_ON_GRAMS
-        return np.asarray(expit(_VOTE_SLOPE * (self._index.votes(query) - sure_at)))
+        return logistic(_VOTE_SLOPE * (self._index.votes(query) - sure_at))
 
     def _match(self, group: list[int], confidence: float) -> Match:
         entries = [self._index.entries[position] for position in sorted(group)]

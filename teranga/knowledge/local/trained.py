@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, softmax
 
 from teranga.domain.messages import Route
 from teranga.knowledge.local import grams
@@ -14,6 +13,11 @@ from teranga.knowledge.local.grams import Floats
 
 GRAM_WIDTH = 1 << 14
 ROUTES: tuple[Route, ...] = ("simple", "dispute", "human", "off_topic")
+
+
+def logistic(logits: Floats) -> Floats:
+    """`scipy.special` has this, and would cost each worker 15 MB."""
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), dtype=np.float32)
 
 
 def weights_path(*, encoder: bool) -> Path:
@@ -29,7 +33,8 @@ class Head:
 
     def __call__(self, rows: sparse.csr_array, vectors: Floats) -> Floats:
         logits = rows @ self.weights[:GRAM_WIDTH] + vectors @ self.weights[GRAM_WIDTH:] + self.bias
-        return np.asarray(softmax(logits, axis=1), dtype=np.float32)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Ranker:
 
     def __call__(self, features: Floats) -> Floats:
         active = np.maximum(features @ self.hidden + self.hidden_bias, 0)
-        return np.asarray(expit(active @ self.output + self.output_bias), dtype=np.float32)
+        return logistic(active @ self.output + self.output_bias)
 
 
 @dataclass(frozen=True)
