@@ -7,7 +7,7 @@ demo: .venv/.run
 	@$(BIN)/teranga demo
 
 test: lint
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
