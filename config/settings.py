@@ -101,6 +101,7 @@ class Settings(BaseSettings):
         "INFO", description="How much is logged."
     )
 
+    workers: int = Field(1, ge=1, le=64, description="Worker processes that `teranga up` runs.")
     slots: int = Field(32, ge=1, le=512, description="Conversations that a worker holds at once.")
     burst_seconds: float = Field(
         2, ge=0, le=300, description="Quiet time before a turn; 0 for none."

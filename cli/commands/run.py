@@ -27,7 +27,7 @@ def up() -> None:
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    with running(parts, ["web", "worker"], {}) as stack:
+    with running(parts, ["web", *["worker"] * parts.settings.workers], {}) as stack:
         stack.watch(until=lambda: stopping.is_set() or _is_listening(parts))
         token = "TERANGA_API_TOKEN" if parts.settings.api_token else parts.data_dir / "api_token"
         typer.echo(f"Teranga is at {address_of(parts.settings)}")
