@@ -83,7 +83,7 @@ def test_search_finds_a_conversation_with_no_ticket_to_step_into(site, desk):
     site.sql("UPDATE messages SET text = 'Un PAGNE doré' WHERE text = 'Bonjour' AND conversation_id = ?", path.split("/")[-1])  # fmt: skip
     for typed in ("aissatou eboue", "05 44 55 66 77", "+225 0544-556677", "44556677", "pagne dore"):
         assert f'"{path}"' in desk.get("/", params={"q": typed}).text, typed
-    for typed in ("%_%_(", "\x00", "#" + "9" * 30):
+    for typed in ("%_%_(", "zq\x00zq", "#" + "9" * 30):
         assert "Aucune conversation" in desk.get("/", params={"q": typed}).text
     page = desk.get(path).text
     assert ("CA-102" in page, "CA-101" in page, "Pourquoi" in page) == (True, False, True)
