@@ -1,5 +1,6 @@
 """A customer at the terminal, whose messages go through the real queue."""
 
+import os
 import secrets
 import socket
 import sys
@@ -36,6 +37,17 @@ _NODES = {
 }
 
 
+def cut_off(environment: Mapping[str, str]) -> dict[str, str]:
+    """Blanks what reaches the real shop: a copy that polled Telegram would take its mail."""
+    outward = ("TERANGA_WEBHOOK_", "TERANGA_CHANNELS")
+    return {
+        name: ""
+        for name in environment
+        if name.upper().startswith(outward)
+        or (name.upper().startswith("TERANGA_") and "__" in name)
+    }
+
+
 @contextmanager
 def scratch_stack(
     settings: Settings, commands: list[str], overrides: Mapping[str, str]
@@ -45,6 +57,7 @@ def scratch_stack(
         own = {"data_dir": Path(folder), "redis_url": None, "database_url": None}
         parts = Parts(settings.model_copy(update=own))
         environment = {
+            **cut_off(os.environ),
             "TERANGA_DATA_DIR": folder,
             "DATABASE_URL": "",
             "TERANGA_BURST_SECONDS": "0",

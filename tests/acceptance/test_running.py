@@ -8,6 +8,7 @@ import zipfile
 import psutil
 import pytest
 
+from cli.talk import cut_off
 from tests.rig.site import ROOT, TERANGA
 from tests.rig.waiting import until
 
@@ -22,6 +23,11 @@ def test_the_demo_plays_its_conversations_and_leaves_nothing(own_site):
     assert "an agent's reply, sent" in fatou
     assert "route off_topic" in ibou
     assert not list(site.data.iterdir())
+
+
+def test_a_scratch_copy_is_cut_off_from_the_shops_channels():
+    real = ("TERANGA_TELEGRAM__BOT_TOKEN", "TERANGA_WEBHOOK_URL", "TERANGA_CHANNELS")
+    assert cut_off(dict.fromkeys((*real, "TERANGA_SHOP_DIR"), "set")) == dict.fromkeys(real, "")
 
 
 def test_up_runs_a_new_shop_beside_a_config_of_its_own_and_restarts_its_children(
