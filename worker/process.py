@@ -74,7 +74,9 @@ class Worker:
         threads = [_start(f"slot-{number}", work) for number in range(slots)]
         log.info("worker started", extra={"slots": slots})
 
-        stopping.wait()
+        # A signal may land on any thread, and its handler runs only once this one wakes.
+        while not stopping.is_set():
+            time.sleep(0.1)
         deadline = time.monotonic() + STOP_WITHIN_SECONDS
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))

@@ -84,7 +84,7 @@ def test_the_thread_survives_a_restart_and_holds_no_system_prompt(own_site, cust
     site = own_site(hosted=True, TERANGA_STRUCTURED_OUTPUT="function_calling").start()
     site.ask(customer, "Vous livrez à Abengourou ?")
     site.worker.terminate()
-    assert site.worker.wait() == 0
+    assert site.worker.wait(60) == 0
     site.start_worker()
     assert "3 100" in site.ask(customer, "Et c'est à quel prix ?")["text"]
     asked = site.model.requests[-1].json

@@ -1,5 +1,6 @@
 """Processes that are killed, frozen, stopped, or started all at once."""
 
+import os
 import resource
 import signal
 import sqlite3
@@ -42,7 +43,7 @@ def test_a_worker_frozen_past_its_lease_commits_nothing_and_damages_no_thread(si
         site.ask(customer, "echo trois")
     frozen.send_signal(signal.SIGCONT)
     frozen.terminate()  # it finishes its stale turn before it exits
-    assert frozen.wait() == 0
+    assert frozen.wait(60) == 0
 
     [(committed,)] = site.sql("SELECT checkpoint_id FROM conversations")
     assert (committed,) in site.sql("SELECT checkpoint_id FROM checkpoints")
@@ -64,12 +65,18 @@ def test_on_sigterm_a_turn_finishes_or_is_handed_back(site):
             site.write(stuck, "echo bloqué")
             soon.wait()
             never.wait()
-            site.worker.terminate()
+            # Aimed at a thread other than the main one, as the kernel is free to do.
+            os.kill(
+                psutil.Process(site.worker.pid).threads()[3].id
+                if psutil.LINUX
+                else site.worker.pid,
+                signal.SIGTERM,
+            )
             # Idle slots are still waiting for a job, and may take these as they stop.
             late = [new_customer() for _ in range(10)]
             for customer in late:
                 site.write(customer, "echo tardif")
-        assert site.worker.wait() == 0
+        assert site.worker.wait(60) == 0
         assert site.meta.texts(quick) == ["echo rapide"]
         assert not site.redis.keys("teranga:lease:*")
         assert len(Worker.all(connection=site.redis)) <= 1  # the stuck slot's entry expires

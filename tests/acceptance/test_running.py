@@ -58,7 +58,7 @@ def test_up_runs_a_new_shop_beside_a_config_of_its_own_and_restarts_its_children
 
     children = psutil.Process(up.pid).children()
     up.terminate()
-    assert (up.wait(), len(children)) == (0, 3)
+    assert (up.wait(60), len(children)) == (0, 3)
     assert not any(child.is_running() for child in children)
 
 
