@@ -1,5 +1,9 @@
 """The failures that get one line and an exit code, in place of a traceback."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 FAILED, WRONG_SETTING, UNAVAILABLE = 1, 2, 3
 
 
@@ -31,3 +35,16 @@ def explain(error: Exception) -> tuple[str, int] | None:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}", FAILED
     return None
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """End the process with one line and its exit code, if the error is one that users meet."""
+    try:
+        yield
+    except Exception as error:
+        if (found := explain(error)) is None:
+            raise
+        line, code = found
+        print(f"teranga: {line}", file=sys.stderr)  # noqa: T201
+        sys.exit(code)

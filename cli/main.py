@@ -2,13 +2,12 @@
 
 import gc
 import os
-import sys
 
 import typer
 from dotenv import load_dotenv
 
 from cli.commands import agents, approvals, chat, init, review, run, shop
-from cli.errors import explain
+from cli.errors import explained
 
 app = typer.Typer(
     name="teranga",
@@ -41,11 +40,5 @@ def main() -> None:
     os.umask(0o077)  # whatever Teranga writes may hold a secret or a customer's words
     # Into the environment, because model providers' clients look for their keys there.
     load_dotenv(".env", encoding="utf-8-sig", interpolate=False)
-    try:
+    with explained():
         app(prog_name="teranga")
-    except Exception as error:
-        if (explained := explain(error)) is None:
-            raise
-        line, code = explained
-        typer.echo(f"teranga: {line}", err=True)
-        sys.exit(code)

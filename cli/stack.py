@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from filelock import FileLock, Timeout
 from redis import RedisError
@@ -12,7 +13,7 @@ from redis import RedisError
 from cli.embedded_redis import server_command
 from cli.errors import CommandError
 from cli.parts import Parts
-from cli.supervisor import Child, stop, teranga_command
+from cli.supervisor import Child, spawn, stop, teranga_command, watch
 
 _REDIS_START_SECONDS = 60
 
@@ -22,11 +23,7 @@ class Stack:
     children: list[Child]
 
     def watch(self, until: Callable[[], object]) -> None:
-        """Keep every child alive until the condition holds."""
-        while not until():
-            for child in self.children:
-                child.keep_alive()
-            time.sleep(0.05)
+        watch(self.children, until)
 
 
 def redis_answers(parts: Parts) -> bool:
@@ -48,7 +45,7 @@ def embedded_redis(parts: Parts) -> Iterator[list[Child]]:
             raise CommandError("`teranga up` is already running on this data folder") from None
         with suppress(RedisError):
             parts.redis.shutdown()  # one that outlived a killed `up`
-        redis = Child("redis", server_command(parts.data_dir))
+        redis = Child("redis", partial(spawn, server_command(parts.data_dir)))
         cleanup.callback(stop, [redis], 2)
         deadline = time.monotonic() + _REDIS_START_SECONDS
         while not redis_answers(parts):
@@ -63,7 +60,10 @@ def running(parts: Parts, commands: list[str], settings: Mapping[str, str]) -> I
     """`commands` are those of `teranga` to run, and `settings` are added to their environment."""
     with embedded_redis(parts) as redis:
         environment = {**os.environ, "REDIS_URL": parts.redis_url, **settings}
-        children = [Child(name, teranga_command(name), environment) for name in commands]
+        children = [
+            Child(command, partial(spawn, teranga_command(*command.split()), environment))
+            for command in commands
+        ]
         try:
             yield Stack([*redis, *children])
         finally:

@@ -5,10 +5,12 @@ import logging
 import signal
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from multiprocessing.context import ForkProcess
+from typing import Protocol
 
 from cli.errors import WRONG_SETTING
 
@@ -29,11 +31,45 @@ def _die_with_parent() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
+class Process(Protocol):
+    def poll(self) -> int | None: ...
+
+    def terminate(self) -> None: ...
+
+    def kill(self) -> None: ...
+
+
+def spawn(command: list[str], environment: Mapping[str, str] | None = None) -> Process:
+    return subprocess.Popen(  # noqa: S603
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        # Ctrl-C reaches only the parent, which stops Redis after those that need it.
+        process_group=0,
+        preexec_fn=_die_with_parent,  # noqa: PLW1509 - the parent has no other thread
+    )
+
+
+class Fork(ForkProcess):
+    """Shares all that its parent has loaded, which must include no thread and no connection."""
+
+    def __init__(self, work: Callable[[], None]) -> None:
+        super().__init__()
+        self._work = work
+        self.start()
+
+    def run(self) -> None:
+        _die_with_parent()
+        self._work()
+
+    def poll(self) -> int | None:
+        return self.exitcode
+
+
 @dataclass
 class Child:
     name: str
-    command: list[str]
-    environment: Mapping[str, str] | None = None
+    start: Callable[[], Process]
 
     def __post_init__(self) -> None:
         self._pause = 0.0
@@ -42,14 +78,7 @@ class Child:
 
     def _start(self) -> None:
         self._started_at = time.monotonic()
-        self.process = subprocess.Popen(  # noqa: S603
-            self.command,
-            env=self.environment,
-            stdin=subprocess.DEVNULL,
-            # Ctrl-C reaches only the parent, which stops Redis after those that need it.
-            process_group=0,
-            preexec_fn=_die_with_parent,  # noqa: PLW1509 - the parent has no other thread
-        )
+        self.process = self.start()
 
     def keep_alive(self) -> None:
         code, now = self.process.poll(), time.monotonic()
@@ -67,12 +96,28 @@ class Child:
             self._start()
 
 
+def watch(children: list[Child], until: Callable[[], object]) -> None:
+    """Keep every child alive until the condition holds."""
+    while not until():
+        for child in children:
+            child.keep_alive()
+        time.sleep(0.05)
+
+
 def stop(children: list[Child], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     for child in children:
         child.process.terminate()
     for child in children:
-        with suppress(subprocess.TimeoutExpired):
-            child.process.wait(max(0, deadline - time.monotonic()))
-        child.process.kill()
-        child.process.wait()
+        while child.process.poll() is None:
+            if time.monotonic() > deadline:
+                child.process.kill()
+            time.sleep(0.01)
+
+
+def stop_signal() -> threading.Event:
+    """Set by SIGINT or SIGTERM."""
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    return stopping

@@ -10,6 +10,7 @@ from typing import TypeVar
 from graphs.context import Context
 from graphs.hosted import NonsenseError
 from graphs.model import Document, Draft, Model, Question
+from graphs.rate_limit import RateLimit, is_rate_limit
 from graphs.time_limit import within
 from teranga.domain.messages import Route
 
@@ -17,7 +18,6 @@ TRIES = 2
 # No call starts once a turn has lasted this many time limits.
 LIMITS_A_TURN = 3
 _PROBE_PAUSES = (1, 2, 4, 8, 15)
-_RATE_LIMIT_PAUSE = 0.5
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -31,54 +31,52 @@ class Fallback:
         self._local = local
         self._timeout = timeout
         self._down = threading.Lock()  # held by the thread that probes a dead model
-        self._answered_at = time.monotonic()
+        self._limit = RateLimit(LIMITS_A_TURN * timeout)
 
     def classify(self, question: Question) -> Route:
-        return self._ask(lambda model: model.classify(question), question.context)
+        route = self._ask(lambda: self._hosted.classify(question), question.context)
+        return route or self._local.classify(question)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
-        return self._ask(lambda model: model.answer(question, documents), question.context)
+        draft = self._ask(lambda: self._hosted.answer(question, documents), question.context)
+        return draft or self._local.answer(question, documents)
 
-    def _ask(self, call: Callable[[Model], T], context: Context) -> T:
-        deadline = context.started_at + LIMITS_A_TURN * self._timeout
+    def _ask(self, call: Callable[[], T], context: Context) -> T | None:
         for tries_left in reversed(range(TRIES)):
-            if self._down.locked() or time.monotonic() > deadline:
+            if self._down.locked() or self._is_late(context):
                 break
             began = time.monotonic()
             try:
-                return self._past_the_rate_limit(call, deadline)
+                return self._past_the_rate_limit(call, context)
             except Exception as error:  # noqa: BLE001 - each provider's client has its own errors
                 context.usage.errors += 1
-                status = _status(error)
+                status = getattr(error, "status_code", None)
                 log.warning("model failed", extra={"error": type(error).__name__, "status": status})
-                last = not tries_left or time.monotonic() > deadline or _is_rate_limit(error)
+                last = not tries_left or self._is_late(context) or is_rate_limit(error)
                 about_this_message = (
                     isinstance(error, NonsenseError) or status == HTTPStatus.BAD_REQUEST
                 )
-                if last and not about_this_message and self._answered_at < began:
+                if last and not about_this_message and self._limit.answered_at < began:
                     self._stop_asking()
-        return call(self._local)
+                if last:
+                    break
+        return None
 
-    def _past_the_rate_limit(self, call: Callable[[Model], T], deadline: float) -> T:
-        """A refused call waits its turn, so a backlog drains at the pace that the model allows."""
+    def _is_late(self, context: Context) -> bool:
+        return time.monotonic() > context.started_at + LIMITS_A_TURN * self._timeout
+
+    def _past_the_rate_limit(self, call: Callable[[], T], context: Context) -> T:
+        since = time.monotonic()
         while True:
             try:
-                result = within(self._timeout, lambda: call(self._hosted))
+                result = within(self._timeout, call)
             except Exception as error:
-                if not _is_rate_limit(error) or not self._waited(error, deadline):
+                may_wait = is_rate_limit(error) and not self._down.locked()
+                if not (may_wait and self._limit.wait(error, context, since)):
                     raise
             else:
-                self._answered_at = time.monotonic()
+                self._limit.answered_at = time.monotonic()
                 return result
-
-    def _waited(self, error: Exception, deadline: float) -> bool:
-        headers = getattr(getattr(error, "response", None), "headers", {})
-        asked = str(headers.get("retry-after", ""))
-        pause = max(float(asked) if asked.replace(".", "", 1).isdecimal() else 0, _RATE_LIMIT_PAUSE)
-        if self._down.locked() or time.monotonic() + pause > deadline:
-            return False
-        time.sleep(pause)
-        return True
 
     def _stop_asking(self) -> None:
         if self._down.acquire(blocking=False):
@@ -99,13 +97,3 @@ class Fallback:
             break
         log.info("the hosted model is back")
         self._down.release()
-
-
-def _status(error: Exception) -> int | None:
-    return getattr(error, "status_code", None)
-
-
-def _is_rate_limit(error: Exception) -> bool:
-    # An empty balance is a 429 too, and no wait mends it.
-    broke = getattr(error, "code", None) == "insufficient_quota"
-    return _status(error) == HTTPStatus.TOO_MANY_REQUESTS and not broke

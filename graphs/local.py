@@ -13,6 +13,7 @@ from teranga.domain.messages import Option, Route
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.model import LocalModel
 from teranga.knowledge.local.search import SURE, Match
+from teranga.knowledge.local.shortlist import UNWEIGHED
 
 MAX_OPTIONS = 3
 # A menu is offered when its choices together are this likely to hold the answer.
@@ -37,8 +38,10 @@ class Local:
         )
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
-        matches = [as_match(document) for document in documents]
-        return replace(_draft(self._library.current(), question, matches), verbatim=True)
+        model, matches = self._library.current(), [as_match(document) for document in documents]
+        if any(match.confidence == UNWEIGHED for match in matches):  # meant for a hosted model
+            matches = list(model.search(question.standalone))
+        return replace(_draft(model, question, matches), verbatim=True)
 
 
 def _draft(model: LocalModel, question: Question, matches: list[Match]) -> Draft:

@@ -1,5 +1,6 @@
 """The routing graph: `classer` → `repondre` | `escalader` | `hors_sujet`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -8,7 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from graphs.context import Context
 from graphs.local import Local
-from graphs.model import Model
+from graphs.model import MAX_DOCUMENTS, Document, Model
 from graphs.nodes import Nodes, after_answering, after_classifying
 from graphs.rag import build_rag_agent
 from graphs.state import RoutingState
@@ -29,7 +30,12 @@ def build_routing_graph(
     """By default it serves the example shop with the local model."""
     library = library or Library.example()
     model = model or Local(library)
-    rag = build_rag_agent(answerer=model.answer, library=library, toolbox=toolbox)
+
+    def shortlist(query: str) -> Sequence[Document]:
+        return library.current().shortlist(query, MAX_DOCUMENTS)
+
+    retriever = None if isinstance(model, Local) else shortlist
+    rag = build_rag_agent(retriever, model.answer, library=library, toolbox=toolbox)
     nodes = Nodes(library, model, rag)
     graph = StateGraph(RoutingState, context_schema=Context)
     graph.add_node("classer", nodes.classify)

@@ -76,8 +76,10 @@ def unsupported(draft: str, evidence: list[str], *, looked_up: bool = False) -> 
     `looked_up` says that a tool found a payment of this customer's.
     """
     stated = [fact for fact in _facts(draft) if fact.needs_evidence]
-    known = [fact for text in evidence for fact in _facts(text)] if stated else []
-    faults = [fact.written for fact in stated if not any(map(fact.is_backed_by, known))]
+    for text in evidence:  # the first usually holds them all
+        known = list(_facts(text)) if stated else []
+        stated = [fact for fact in stated if not any(map(fact.is_backed_by, known))]
+    faults = [fact.written for fact in stated]
     said = fold(draft)
     # Only a ticket can promise a person, and only the shop's system can confirm a payment.
     for pattern in [_HANDOVER] if looked_up else [_HANDOVER, _PAYMENT_CONFIRMED]:

@@ -61,7 +61,7 @@ class Attendant:
         if chore := self.chores.get(lease.address):
             chore(lease)
             return 0
-        self._catch_up(lease)
+        self._catch_up(lease)  # first, so that an agent's reply never waits for a model
         if not lease.letters:
             return 0
         if wait := self._until_quiet(lease):

@@ -1,6 +1,5 @@
 """A worker process: many RQ slots, and the timers that they rely on."""
 
-import gc
 import logging
 import signal
 import threading
@@ -31,6 +30,7 @@ from worker.reminders import REMINDERS, Reminders
 from worker.slot import run_slot
 from worker.sweeper import wake_due_rows
 from worker.telling import EVENTS, Telling
+from worker.tuning import tune_process
 from worker.turn import Turns
 
 # Process managers commonly kill after 15 s.
@@ -56,18 +56,19 @@ class Worker:
 
     def run(self, slots: int) -> None:
         """Work until SIGINT or SIGTERM, then finish or hand back each running turn."""
+        tune_process()
         stopping = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         mailboxes = Mailboxes(connect(self.redis_url))
         attendant = self._attendant(mailboxes)
-        timers: dict[str, tuple[float, Callable[[], None]]] = {
+        timers: dict[str, tuple[float, Callable[[], object]]] = {
             "leases": (RENEW_EVERY_SECONDS, attendant.keeper.renew_all),
             "mailboxes": (0.1, mailboxes.sweep),
             "rows": (0.5, partial(wake_due_rows, self.database, mailboxes)),
-            "files": (CHECK_EVERY_SECONDS, self.library.refresh),
+            # Asking is what makes the library look for edits, and no customer may be asking.
+            "files": (CHECK_EVERY_SECONDS / 4, self.library.current),
         }
-        gc.freeze()  # what was loaded so far lives for ever, and need not be scanned again
         for name, (seconds, action) in timers.items():
             _start(name, partial(_every, seconds, action))
         work = partial(run_slot, self.redis_url, attendant, stopping)
@@ -126,7 +127,7 @@ def _start(name: str, target: Callable[[], None]) -> threading.Thread:
     return thread
 
 
-def _every(seconds: float, action: Callable[[], None]) -> None:
+def _every(seconds: float, action: Callable[[], object]) -> None:
     failing = False
     while True:
         try:

@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import socket
-import threading
 import time
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 def up() -> None:
     """Run everything: Redis (embedded unless REDIS_URL is set), the web process and a worker."""
     from cli.stack import running
+    from cli.supervisor import stop_signal
     from cli.web.server import address_of, listen
 
     parts = _ready_parts()
@@ -24,10 +24,8 @@ def up() -> None:
     _ = parts.database, parts.api_token
     if parts.settings.redis_url:
         _join(parts)  # else its children would be refused, and restarted, for ever
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
-    with running(parts, ["web", *["worker"] * parts.settings.workers], {}) as stack:
+    stopping = stop_signal()
+    with running(parts, ["web", f"worker --processes {parts.settings.workers}"], {}) as stack:
         stack.watch(until=lambda: stopping.is_set() or _is_listening(parts))
         token = "TERANGA_API_TOKEN" if parts.settings.api_token else parts.data_dir / "api_token"
         typer.echo(f"Teranga is at {address_of(parts.settings)}")
@@ -53,12 +51,24 @@ def worker(
     slots: Annotated[
         int | None, typer.Option(min=1, max=512, help="Conversations at once; else TERANGA_SLOTS.")
     ] = None,
+    processes: Annotated[
+        int, typer.Option(min=1, max=64, help="One for each core at most. They share memory.")
+    ] = 1,
 ) -> None:
-    """Run a worker process. Start as many as you like, at most one for each core."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: os._exit(0))  # nothing is under way yet
+    """Run a worker. Start as many as you like."""
+    _exit_on_a_signal()
     # Slots already fill the cores. More threads inside NumPy would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if processes == 1:
+        _work(slots)
+    else:
+        from cli.worker_pool import run_pool
+
+        run_pool(processes, lambda: _work(slots))
+
+
+def _work(slots: int | None) -> None:
+    _exit_on_a_signal()
     parts = _ready_parts()
     _require_redis(parts)
     _join(parts)
@@ -67,6 +77,11 @@ def worker(
 
     build_worker(parts).run(slots or parts.settings.slots)
     os._exit(0)  # a turn that was handed back may still be waiting on a model
+
+
+def _exit_on_a_signal() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))  # nothing is under way yet
 
 
 def migrate() -> None:

@@ -6,7 +6,7 @@ import time
 from copy import copy
 from pathlib import Path
 
-from teranga.knowledge.local.encoder import Encoder
+from teranga.knowledge.local.encoder import loaded
 from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.knowledge.local.model import LocalModel
 from teranga.knowledge.local.vectors import Vectors
@@ -59,7 +59,7 @@ class Library:
     def _built(self, previous: LocalModel | None) -> LocalModel:
         if self._vectors.encoder is None and self._encoder_files and self._encoder_files.ready:
             self._vectors, previous = (
-                Vectors(Encoder(self._encoder_files), self._vectors_path),
+                Vectors(loaded(self._encoder_files), self._vectors_path),
                 None,
             )
         shop = self._folder.read()

@@ -65,13 +65,14 @@ class BenchSite(Site):
         shutil.copytree(_INDEX.name, self.data / "cache", dirs_exist_ok=True)
         self.start_redis()
         self.add("web", TERANGA, "web")
-        self.add_workers(workers)
+        if workers:
+            self.add_workers(workers)
         until(self.healthy)
         return self
 
     def add_workers(self, count):
-        for worker in [self.add("workers", TERANGA, "worker") for _ in range(count)]:
-            self.wait_for(worker)
+        pool = self.wait_for(self.add("workers", TERANGA, "worker", "--processes", str(count)))
+        until(lambda: pool.log.read_text().count("worker started") == count)
         shutil.copytree(self.data / "cache", _INDEX.name, dirs_exist_ok=True)
 
     def start_up(self):

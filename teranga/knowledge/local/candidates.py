@@ -9,7 +9,7 @@ import numpy as np
 from teranga.domain.text import fold
 from teranga.knowledge.local.frequencies import frequencies
 from teranga.knowledge.local.grams import Floats
-from teranga.knowledge.local.index import Index, Likeness, Query
+from teranga.knowledge.local.index import TERMS_SHARE, Index, Likeness, Query
 
 SHORTLIST = 10
 MAX_ROWS_AN_ANSWER = 5
@@ -40,10 +40,8 @@ class Candidates:
 
 def candidates(index: Index, query: Query) -> Candidates:
     likeness = index.likeness(query)
-    shared = np.zeros(len(index.entries), np.float32)
-    for term in query.terms:
-        shared[index.holders.get(term, [])] += index.telling(term)
-    rough = likeness.any_grams + likeness.any_meaning + 0.3 * likeness.any_intent + 0.4 * shared
+    shared = TERMS_SHARE * index.shared_terms(query.terms)
+    rough = likeness.any_grams + likeness.any_meaning + 0.3 * likeness.any_intent + shared
     groups: list[list[int]] = []
     for position in np.argsort(-rough)[: 5 * SHORTLIST].tolist():
         if len(groups) < SHORTLIST and not any(position in group for group in groups):

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -22,6 +22,12 @@ def set_up(files: EncoderFiles) -> bool:
         module = "teranga.knowledge.local.encoder_setup"
         subprocess.run([sys.executable, "-P", "-m", module, files.folder], check=False)  # noqa: S603
     return files.ready
+
+
+@cache
+def loaded(files: EncoderFiles) -> "Encoder":
+    """One for a process, and for those that it forks afterwards."""
+    return Encoder(files)
 
 
 class Encoder:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import Literal
 
@@ -31,7 +32,7 @@ class Entry:
     context: str = ""
     is_delivery: bool = False
 
-    @property
+    @cached_property
     def id(self) -> str:
         """The same in every worker, and in every version of the files that says the same."""
         return hashlib.sha256(f"{self.title}\n{self.text}".encode()).hexdigest()[:10]

@@ -24,19 +24,25 @@ def _hashes(word: str) -> NDArray[np.uint32]:
     return np.array([crc32(gram.encode()) for gram in grams], dtype=np.uint32)
 
 
+def of_one(text: str, width: int) -> tuple[NDArray[np.int32], Floats]:
+    """A text's n-grams, and the damped count of each."""
+    words = tokens(text)
+    pairs = [f"{first} {second}" for first, second in pairwise(["^", *words])]
+    marks = [mark for mark in "?!" if mark in text]
+    whole = np.array([crc32(item.encode()) for item in pairs + marks], dtype=np.uint32)
+    found, times = np.unique(
+        np.concatenate([whole, *map(_hashes, words)]) % width, return_counts=True
+    )
+    return found.astype(np.int32), (1 + np.log(times)).astype(np.float32)
+
+
 def counts(texts: Sequence[str], width: int) -> sparse.csr_array:
     """One row a text, with damped counts."""
     columns, values, ends = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)], [0]
     for text in texts:
-        words = tokens(text)
-        pairs = [f"{first} {second}" for first, second in pairwise(["^", *words])]
-        marks = [mark for mark in "?!" if mark in text]
-        whole = np.array([crc32(item.encode()) for item in pairs + marks], dtype=np.uint32)
-        found, times = np.unique(
-            np.concatenate([whole, *map(_hashes, words)]) % width, return_counts=True
-        )
-        columns.append(found.astype(np.int32))
-        values.append((1 + np.log(times)).astype(np.float32))
+        found, damped = of_one(text, width)
+        columns.append(found)
+        values.append(damped)
         ends.append(ends[-1] + len(found))
     parts = (np.concatenate(values), np.concatenate(columns), np.array(ends, dtype=np.int32))
     return sparse.csr_array(parts, shape=(len(texts), width))

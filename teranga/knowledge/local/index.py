@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from teranga.knowledge.local.spelling import Speller
 from teranga.knowledge.local.trained import Trained
 from teranga.knowledge.local.vectors import Vectors
 
+TERMS_SHARE = 0.4
 _WIDTH = 1 << 17
 _WORDS_COMPARED = 40
 
@@ -71,6 +73,7 @@ class Index:
         counted = grams.counts(texts, _WIDTH)
         self._rarity = grams.rarity(counted)
         self._grams = grams.weighted(counted, self._rarity)
+        self._by_column = self._grams.tocsc()
         self._owners = np.repeat(np.arange(len(entries)), [len(group) for group in pieces])
         self._meanings = vectors.of(texts)
         self._intents = np.sqrt(trained.intents(trained.rows(texts), self._meanings))
@@ -118,8 +121,25 @@ class Index:
         return Phrasings(self._grams, self._meanings, self._owners, self._is_key)
 
     def _resemblance(self, query: Query) -> tuple[Floats, Floats]:
-        row = grams.weighted(grams.counts([query.text], _WIDTH), self._rarity)
-        return self._grams @ row.toarray()[0], self._meanings @ query.vector
+        return self._by_grams(query.text), self._meanings @ query.vector
+
+    def _by_grams(self, text: str) -> Floats:
+        found, values = grams.of_one(text, _WIDTH)
+        values *= self._rarity[found]
+        return np.asarray(self._by_column[:, found] @ (values / (np.linalg.norm(values) or 1)))
+
+    def shared_terms(self, asked: Iterable[str]) -> Floats:
+        """For each entry, how telling the terms are that it holds among these."""
+        shared = np.zeros(len(self.entries), np.float32)
+        for held in asked:
+            shared[self.holders.get(held, [])] += self.telling(held)
+        return shared
+
+    def by_words(self, message: str) -> Floats:
+        """Each entry's likeness to a message, by its letters and terms alone: no encoder runs."""
+        text = self.spelled(message)
+        by_grams = np.maximum.reduceat(self._by_grams(text), self._starts)
+        return np.asarray(by_grams + TERMS_SHARE * self.shared_terms(terms(text)))
 
     def weight(self, term: str) -> float:
         """From 0 to 1: how much of a message's subject a term carries."""

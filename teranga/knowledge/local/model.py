@@ -14,6 +14,7 @@ from teranga.knowledge.local.follow_ups import (
 from teranga.knowledge.local.index import Index
 from teranga.knowledge.local.router import Router
 from teranga.knowledge.local.search import SURE, Match, Search
+from teranga.knowledge.local.shortlist import shortlist
 from teranga.knowledge.local.trained import ROUTES, Trained, shipped
 from teranga.knowledge.local.vectors import Vectors
 from teranga.knowledge.shop import Shop
@@ -66,8 +67,10 @@ class LocalModel:
 
     def stand_alone(self, message: str, earlier: list[str]) -> str:
         """Add to a follow-up the subject that it leaves unsaid."""
+        if not earlier:
+            return message
         carried = stand_alone(self.index, message, earlier)
-        if carried != message or not earlier or names_something_new(self.index, message):
+        if carried != message or names_something_new(self.index, message):
             return carried
         # "Sur quel numéro ?" finds nothing alone, and is clear after the question before it.
         alone = self.search(message)
@@ -81,6 +84,9 @@ class LocalModel:
             if together.confidence >= SURE and (echoed or is_elliptical(self.index, message))
             else message
         )
+
+    def shortlist(self, message: str, count: int) -> list[Match]:
+        return shortlist(self.index, self._read, message, count)
 
     def has_subject(self, message: str) -> bool:
         return has_subject(self.index, message)

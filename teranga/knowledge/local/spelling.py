@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from rapidfuzz import fuzz, process
 
@@ -30,11 +30,13 @@ class Speller:
         self._by_sound = {sound(word): proper for word, proper in words.items()}
         self._sounds = list(self._by_sound)
         self._frequencies = frequencies()
+        # A message is read whole and by parts, and customers use the same words.
+        self._repaired = lru_cache(maxsize=2048)(self._repair_word)
 
     def repair(self, text: str) -> str:
         return _LETTERS.sub(lambda match: self._repaired(match[0]), text)
 
-    def _repaired(self, typed: str) -> str:
+    def _repair_word(self, typed: str) -> str:
         word = fold(typed)
         if word in self._words or word in dictionary() or not content_words(typed):
             return typed
