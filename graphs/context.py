@@ -29,6 +29,8 @@ class Context:
     # The actions that the model proposed this turn. None happens until the caller sees to it.
     proposals: list[tuple[Action, dict[str, str]]] = field(default_factory=list)
     started_at: float = field(default_factory=time.monotonic)
+    # Seconds spent behind other customers at a rate limit, which the turn is not charged for.
+    excused: float = 0
     usage: Usage = field(default_factory=Usage)
 
 

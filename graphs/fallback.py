@@ -63,16 +63,15 @@ class Fallback:
         return None
 
     def _is_late(self, context: Context) -> bool:
-        return time.monotonic() > context.started_at + LIMITS_A_TURN * self._timeout
+        return time.monotonic() > self._limit.deadline(context)
 
     def _past_the_rate_limit(self, call: Callable[[], T], context: Context) -> T:
-        since = time.monotonic()
         while True:
             try:
                 result = within(self._timeout, call)
             except Exception as error:
                 may_wait = is_rate_limit(error) and not self._down.locked()
-                if not (may_wait and self._limit.wait(error, context, since)):
+                if not (may_wait and self._limit.wait(error, context)):
                     raise
             else:
                 self._limit.answered_at = time.monotonic()

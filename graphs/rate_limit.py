@@ -7,7 +7,8 @@ from http import HTTPStatus
 
 from graphs.context import Context
 
-LONGEST_WAIT_SECONDS = 300
+# A slot loses its conversation after three minutes.
+LONGEST_EXCUSED_SECONDS = 120
 # With this many turns refused at once, it is worth waiting for a limit by the minute to lift.
 BACKLOG_FROM, WINDOW_SECONDS = 8, 65
 _SHORTEST_PAUSE = 0.5
@@ -27,7 +28,7 @@ class RateLimit:
         self._patience = patience
         self._refused: set[int] = set()
 
-    def wait(self, error: Exception, context: Context, since: float) -> bool:
+    def wait(self, error: Exception, context: Context) -> bool:
         """Sleep until the call may be tried again, or return False if that is too long."""
         headers = getattr(getattr(error, "response", None), "headers", {})
         asked = str(headers.get("retry-after", ""))
@@ -40,16 +41,17 @@ class RateLimit:
         try:
             time.sleep(_SHORTEST_PAUSE)  # by then, a backlog's other turns have been refused too
             resumes_at = time.monotonic() + pause - _SHORTEST_PAUSE
-            # Time spent behind other customers does not count against this one's turn.
-            context.started_at = max(context.started_at, self.answered_at)
-            if (
-                len(self._refused) >= BACKLOG_FROM
-                and resumes_at < self.answered_at + WINDOW_SECONDS
-            ):
-                context.started_at = resumes_at
-            if resumes_at > min(context.started_at + self._patience, since + LONGEST_WAIT_SECONDS):
+            backlog = len(self._refused) >= BACKLOG_FROM
+            lifts_soon = backlog and resumes_at < self.answered_at + WINDOW_SECONDS
+            behind_others = (resumes_at if lifts_soon else self.answered_at) - context.started_at
+            context.excused = min(max(context.excused, behind_others), LONGEST_EXCUSED_SECONDS)
+            if resumes_at > self.deadline(context):
                 return False
             time.sleep(pause - _SHORTEST_PAUSE)
             return True
         finally:
             self._refused.discard(id(context))
+
+    def deadline(self, context: Context) -> float:
+        """No call starts after it."""
+        return context.started_at + context.excused + self._patience

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from teranga.knowledge.library import Library
+from tests.rig.postgres import Postgres
 from tests.rig.site import ROOT, SHOP, Site, new_customer
 
 settings.register_profile(
@@ -9,6 +10,22 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )  # fmt: skip
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="run the sites on PostgreSQL")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _database_of_the_sites(request):
+    if request.config.getoption("--postgres"):
+        Site.postgres = request.getfixturevalue("postgres")
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Listens, and serves the web app."""
 
+import gc
 import socket
 from errno import EACCES, EADDRINUSE
 
@@ -34,4 +35,5 @@ def serve(parts: Parts) -> None:
         server_header=False,
         timeout_graceful_shutdown=3,
     )
+    gc.freeze()  # else a full collection stalls every webhook under way
     uvicorn.Server(config).run([listen(parts.settings)])

@@ -1,5 +1,7 @@
 """A hosted model that is slow, down, rate-limited or babbling."""
 
+import time
+
 import pytest
 
 from tests.rig.openai import completion
@@ -12,7 +14,8 @@ ALWAYS = -1
 
 @pytest.fixture(scope="module")
 def _site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("model"), hosted=True, TERANGA_MODEL_TIMEOUT="2") as site:
+    settings = {"TERANGA_MODEL_TIMEOUT": "2", "TERANGA_SLOTS": "10"}
+    with Site(tmp_path_factory.mktemp("model"), hosted=True, **settings) as site:
         yield site.start()
 
 
@@ -58,3 +61,23 @@ def test_a_passing_rate_limit_only_slows_the_answer(site, customer):
     assert (
         site.ask(customer, f"echo {in_letters(customer)}")["text"] == f"echo {in_letters(customer)}"
     )
+
+
+def test_a_rate_limit_slows_a_backlog_and_opens_no_ticket(site):
+    """At two calls a second, the last turns wait well past the 6 s that a dead model is given."""
+    allowed = {"at": 0.0}
+
+    def limited(request):
+        if time.monotonic() < allowed["at"]:
+            return 429, {"error": {"message": "slow down"}}
+        allowed["at"] = time.monotonic() + 0.5
+        return site.model.respond(request)
+
+    site.model.script("", limited, ALWAYS)
+    customers = [new_customer() for _ in range(10)]
+    for customer in customers:
+        site.write(customer, f"echo {in_letters(customer)}")
+    for customer in customers:
+        conversation = site.settled(customer)
+        assert conversation["messages"][-1]["text"] == f"echo {in_letters(customer)}"
+        assert conversation["ticket"] is None

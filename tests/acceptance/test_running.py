@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -60,6 +61,26 @@ def test_up_runs_a_new_shop_beside_a_config_of_its_own_and_restarts_its_children
     up.terminate()
     assert (up.wait(60), len(children)) == (0, 3)
     assert not any(child.is_running() for child in children)
+
+
+def test_a_pool_replaces_a_dead_process_and_takes_them_all_down_with_it(own_site, customer):
+    site = own_site(hosted=True)
+    site.start_redis()
+    pool = site.spawn(TERANGA, "worker", "--processes", "2")
+    site.start_web()
+    until(lambda: pool.log.read_text().count("worker started") == 2, 120)
+    for child in psutil.Process(pool.pid).children():
+        child.kill()
+    assert site.ask(customer, "echo encore")["text"] == "echo encore"
+
+    children = until(lambda: len(found := psutil.Process(pool.pid).children()) == 2 and found)
+    pool.kill()
+    until(lambda: not any(is_alive(child) for child in children))
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.parametrize(

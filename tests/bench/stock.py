@@ -35,7 +35,7 @@ def stock(options, results):
             with Load(site, count, messages=count) as load:  # each imports the job's module
                 load.wait_for(count, 120)
             used = site.megabytes("workers")
-            missing = math.ceil((budget - used) / (used / count))
+            missing = math.floor((budget - used) / (used / count))
         simple = _measured(site, options)
     return {
         "memory_to_match_mb": budget,

@@ -3,7 +3,6 @@ import pytest
 from teranga.store.database import Database
 from teranga.store.migrations import migrate
 from teranga.store.postgres import PostgresDatabase
-from tests.rig.postgres import Postgres
 from tests.rig.site import Site
 
 
@@ -12,12 +11,6 @@ def redis(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("redis")) as site:
         site.start_redis()
         yield site.redis
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with Postgres() as server:
-        yield server
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

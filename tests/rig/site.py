@@ -54,6 +54,9 @@ def clean_environment():
 
 
 class Site:
+    # `pytest --postgres` sets this, and every site then has a database of its own there.
+    postgres = None
+
     def __init__(self, folder, hosted=False, **settings):
         self.folder = Path(folder)
         self.data = self.folder / "data"
@@ -71,6 +74,7 @@ class Site:
             "TERANGA_BURST_SECONDS": "0",
             "TERANGA_ENCODER": "off",
             "TERANGA_SLOTS": "4",
+            **({"DATABASE_URL": self.postgres.new_database()} if self.postgres else {}),
             **self.meta.settings,
             **(self.model.settings if hosted else {}),
             **settings,
