@@ -14,7 +14,7 @@ from teranga.knowledge.local.follow_ups import (
 from teranga.knowledge.local.index import Index
 from teranga.knowledge.local.router import Router
 from teranga.knowledge.local.search import SURE, Match, Search
-from teranga.knowledge.local.shortlist import shortlist
+from teranga.knowledge.local.shortlist import UNWEIGHED, shortlist
 from teranga.knowledge.local.trained import ROUTES, Trained, shipped
 from teranga.knowledge.local.vectors import Vectors
 from teranga.knowledge.shop import Shop
@@ -40,6 +40,8 @@ class LocalModel:
         # Routing and answering read the same message, one after the other.
         self._read = lru_cache(maxsize=128)(self.index.read)
         self._search = Search(self.index, self._read)
+        zones = [entry for entry in self.index.entries if entry.is_delivery]
+        self._zones = zones if len(zones) <= MAX_ZONES_LISTED else []
         self.is_well_known = self._search.is_well_known
         self.search = lru_cache(maxsize=128)(self._matches)
 
@@ -86,7 +88,11 @@ class LocalModel:
         )
 
     def shortlist(self, message: str, count: int) -> list[Match]:
-        return shortlist(self.index, self._read, message, count)
+        found, zones = shortlist(self.index, self._read, message, count), self._zones
+        ids = {zone.id for zone in zones}
+        if any(match.id in ids for match in found[:3]) and not self.has_subject(message):
+            return [self._delivery_table(UNWEIGHED), *(m for m in found if m.id not in ids)]
+        return found
 
     def has_subject(self, message: str) -> bool:
         return has_subject(self.index, message)
@@ -100,17 +106,13 @@ class LocalModel:
         found = self._search.matches(message)
         if not found or found[0].confidence >= SURE or self.has_subject(message):
             return found
-        zones, intents = (
-            [entry for entry in self.index.entries if entry.is_delivery],
-            self.intents(message),
-        )
-        if (
-            not 0 < len(zones) <= MAX_ZONES_LISTED
-            or sum(map(intents.__getitem__, _DELIVERY)) <= SURE
-        ):
-            return found
-        table = "\n".join("- " + zone.text.replace("\n", " ; ") for zone in zones)
-        return Match("", zones[0].source, "", table, SURE), *found
+        if self._zones and sum(map(self.intents(message).__getitem__, _DELIVERY)) > SURE:
+            return self._delivery_table(SURE), *found
+        return found
+
+    def _delivery_table(self, confidence: float) -> Match:
+        table = "\n".join("- " + zone.text.replace("\n", " ; ") for zone in self._zones)
+        return Match("", self._zones[0].source, "", table, confidence)
 
     def _chances(self, message: str) -> dict[Route, float]:
         chances = self._router.chances(self._read(message))
