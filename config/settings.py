@@ -90,6 +90,9 @@ class Settings(BaseSettings):
     )
     input_price: float = Field(0.15, ge=0, description="US dollars for a million input tokens.")
     output_price: float = Field(0.6, ge=0, description="US dollars for a million output tokens.")
+    daily_model_budget: float | None = Field(
+        None, ge=0, description="US dollars a day, past which the local model answers; else no cap."
+    )
     tools: str = Field(
         "", description="The shop's own LangChain tools: `module:name`, separated by commas."
     )
@@ -97,6 +100,9 @@ class Settings(BaseSettings):
         None, repr=False, description="Sent as a bearer token to the shop's endpoints."
     )
 
+    retention_days: int | None = Field(
+        None, ge=1, le=36_500, description="Older messages are erased; else they are kept."
+    )
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
         "INFO", description="How much is logged."
     )

@@ -5,8 +5,11 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+
+from redis import RedisError
 
 from graphs.approval import ApprovalGraph
 from graphs.routing import RoutingGraph
@@ -15,6 +18,7 @@ from teranga.adapters.outgoing_webhook import OutgoingWebhook
 from teranga.adapters.shop_api import ShopApi
 from teranga.domain.profile import Profile
 from teranga.knowledge.library import CHECK_EVERY_SECONDS, Library
+from teranga.store import heartbeats
 from teranga.store.database import Database
 from teranga.store.lease import Leases
 from teranga.store.mailbox import RECEIPTS, Mailboxes
@@ -64,6 +68,10 @@ class Worker:
         attendant = self._attendant(mailboxes)
         timers: dict[str, tuple[float, Callable[[], object]]] = {
             "leases": (RENEW_EVERY_SECONDS, attendant.keeper.renew_all),
+            "beat": (
+                heartbeats.BEAT_EVERY_SECONDS,
+                partial(heartbeats.beat, mailboxes.redis, slots),
+            ),
             "mailboxes": (0.1, mailboxes.sweep),
             "rows": (0.5, partial(wake_due_rows, self.database, mailboxes)),
             # Asking is what makes the library look for edits, and no customer may be asking.
@@ -82,6 +90,8 @@ class Worker:
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))
         attendant.keeper.hand_back_all()
+        with suppress(RedisError):
+            heartbeats.leave(mailboxes.redis, slots)
         log.info("worker stopped")
 
     def _profile(self) -> Profile:
