@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+from functools import partial
 from typing import Any
 from urllib.request import getproxies
 
@@ -12,6 +13,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from cli.parts import Parts
 from cli.plugins import imported
+from cli.spending import may_spend
 from config.settings import SettingError, Settings
 from graphs import build_routing_graph
 from graphs.fallback import Fallback
@@ -51,7 +53,7 @@ def build_graph(
     parts: Parts, library: Library, checkpointer: BaseCheckpointSaver[Any] | None = None
 ) -> RoutingGraph:
     toolbox = Toolbox(library, parts.shop_api.look_up, _own_tools(parts))
-    model = _model(parts.settings, library)
+    model = _model(parts, library)
     return build_routing_graph(checkpointer, library=library, model=model, toolbox=toolbox)
 
 
@@ -62,8 +64,8 @@ def _own_tools(parts: Parts) -> list[BaseTool]:
     return tools
 
 
-def _model(settings: Settings, library: Library) -> Model:
-    name = settings.model_name
+def _model(parts: Parts, library: Library) -> Model:
+    settings, name = parts.settings, parts.settings.model_name
     if name == "local":
         return Local(library)
     openai = name.startswith("openai:")
@@ -82,7 +84,7 @@ def _model(settings: Settings, library: Library) -> Model:
         ) from None
     method = settings.structured_output or ("json_schema" if openai else "function_calling")
     hosted = Hosted(chat, lambda: library.current().shop.profile, method)
-    return Fallback(hosted, Local(library), settings.model_timeout)
+    return Fallback(hosted, Local(library), settings.model_timeout, partial(may_spend, parts))
 
 
 def _chat_model(name: str, timeout: float) -> BaseChatModel:

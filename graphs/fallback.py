@@ -24,12 +24,19 @@ T = TypeVar("T")
 
 
 class Fallback:
-    """Asks the hosted model, and the local one when that fails."""
+    """Asks the hosted model, and the local one when that fails or the day's budget is spent."""
 
-    def __init__(self, hosted: Model, local: Model, timeout: float) -> None:
+    def __init__(
+        self,
+        hosted: Model,
+        local: Model,
+        timeout: float,
+        may_spend: Callable[[], bool] = lambda: True,
+    ) -> None:
         self._hosted = hosted
         self._local = local
         self._timeout = timeout
+        self._may_spend = may_spend
         self._down = threading.Lock()  # held by the thread that probes a dead model
         self._limit = RateLimit(LIMITS_A_TURN * timeout)
 
@@ -43,7 +50,7 @@ class Fallback:
 
     def _ask(self, call: Callable[[], T], context: Context) -> T | None:
         for tries_left in reversed(range(TRIES)):
-            if self._down.locked() or self._is_late(context):
+            if self._down.locked() or self._is_late(context) or not self._may_spend():
                 break
             began = time.monotonic()
             try:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from redis import RedisError
+from structlog.contextvars import bound_contextvars
 
-from teranga.domain.messages import Address
+from teranga.domain.messages import Address, log_name
 from teranga.store import approvals, conversations, outbox
 from teranga.store.database import Database
 from teranga.store.lease import Lease, Leases, StaleError
@@ -40,7 +41,7 @@ class Attendant:
         # If Redis fails here, the conversation stays due and the sweeper comes back to it.
         with suppress(RedisError):
             if lease := self.leases.take(address):
-                with self.keeper.renewing(lease):
+                with self.keeper.renewing(lease), bound_contextvars(traces=_traces(lease)):
                     wait, crashed = self._attend_safely(lease)
                 self.leases.release(lease, wait=wait, crashed=crashed)
 
@@ -87,3 +88,8 @@ class Attendant:
         latest = first + max(LONGEST_WAIT_SECONDS, self.quiet_seconds)
         wait = min(last + self.quiet_seconds, latest) - lease.taken_at
         return max(0, min(wait, self.quiet_seconds))
+
+
+def _traces(lease: Lease) -> list[str]:
+    """What is logged under this lease, a model's failure or a crash, names its messages."""
+    return [log_name(letter.body["id"]) for letter in lease.letters if "id" in letter.body]

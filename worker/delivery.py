@@ -16,7 +16,7 @@ from teranga.domain.delivery import (
     Receipt,
     RetryLaterError,
 )
-from teranga.domain.messages import Conversation, Message, log_name
+from teranga.domain.messages import Conversation, Message
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over
 from teranga.store import changes, conversations, outbox, sends, switches, tickets
@@ -25,6 +25,7 @@ from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
 from teranga.store.outages import OUTAGES
 from worker.attempt import INVITATION_SECONDS, Attempt, attempt
+from worker.reporting import report_send
 
 # With waits that double from a second up to a minute, about seven minutes.
 MAX_ATTEMPTS = 12
@@ -61,11 +62,16 @@ class Delivery:
             return
         with self.database.write(lease.address) as connection:
             lease.check()
+            interrupted = None
             if reply.status == "sending":
                 # Only the lease's holder sends, so this one's died without saying how it went.
-                outbox.move(connection, reply.seq, "unknown", now, error="interrupted")
+                interrupted = outbox.move(
+                    connection, reply.seq, "unknown", now, error="interrupted"
+                )
             elif outbox.stop_watching(connection, reply.seq):
                 hand_over(connection, reply.conversation_id, "undelivered", self.profile(), now)
+        if interrupted:
+            report_send(self.mailboxes.redis, "send", lease.address.channel, interrupted)
         changes.announce(self.mailboxes.redis, lease.address, ticket=True)
 
     def _deliver(self, lease: Lease, conversation: Conversation, reply: Message) -> bool:
@@ -80,13 +86,11 @@ class Delivery:
         adapter = self.adapters.get(conversation.channel)
         tried = attempt(adapter, lease, conversation, sending, self.profile(), self.database.now())
         settled = self._record(lease, sending, tried)
-        status = settled.status if settled else None
         changes.announce(
             self.mailboxes.redis, lease.address, ticket=bool(tried.error) or reply.attempts > 0
         )
-        error = str(tried.error) if tried.error else None
-        log.info("send", extra={"reply": log_name(reply.id), "status": status, "error": error})
-        return status != "queued"
+        report_send(self.mailboxes.redis, "send", conversation.channel, settled or sending)
+        return not settled or settled.status != "queued"
 
     def _record(self, lease: Lease, reply: Message, tried: Attempt) -> Message | None:
         """Only this slot knows how the send went, so it waits out a locked or full database."""

@@ -10,6 +10,7 @@ from teranga.store import changes, conversations, sends
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
+from worker.reporting import report_send
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,13 @@ class Receipts:
             now = self.database.now()
             for letter in lease.letters:
                 if reply := sends.note(connection, Receipt(**letter.body), now):
-                    failed = reply.status == "failed"
-                    if failed:
+                    if reply.status == "failed":
                         hand_over(
                             connection, reply.conversation_id, "undelivered", self.profile(), now
                         )
-                    moved.append((conversations.get(connection, reply.conversation_id), failed))
+                    moved.append((conversations.get(connection, reply.conversation_id), reply))
         self.mailboxes.remove(lease.address, lease.letters)
-        for conversation, failed in moved:
-            changes.announce(self.mailboxes.redis, conversation.address, ticket=failed)
+        redis = self.mailboxes.redis
+        for conversation, reply in moved:
+            report_send(redis, "receipt", conversation.channel, reply)
+            changes.announce(redis, conversation.address, ticket=reply.status == "failed")

@@ -13,7 +13,7 @@ from teranga.adapters.base import Adapter, phone_of
 from teranga.domain.messages import STORED_CHANNELS, Inbound, log_name
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
-from teranga.store import changes, tickets
+from teranga.store import changes, counters, tickets
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN, Lease, StaleError
 from teranga.store.mailbox import Mailboxes
@@ -63,6 +63,8 @@ class Turns:
             if adapter and "media" in arrival.message.details and lease.tries <= MAX_TRIES:
                 fetch_media(arrival, adapter, None if flood else self.transcriber)
         decision = self._decide(lease, situation, new, flood=flood, opted_out=opted_out)
+        traces = [log_name(arrival.message.id) for arrival in new]
+        decision = replace(decision, details={**decision.details, "traces": traces})
         with self.database.write(lease.address) as connection:
             lease.check()
             now = self.database.now()
@@ -70,6 +72,8 @@ class Turns:
                 connection, situation, self.adapters, self.approve, self.profile(), now
             )
             recording.commit(new, decision, opted_out=opted_out)
+        seconds = round(time.monotonic() - began, 3)
+        counters.count_turn(self.mailboxes.redis, decision.route, decision.outcome, seconds)
         self.mailboxes.remove(lease.address, letters)
         plain = decision.outcome == "answered" and not (situation.ticket or decision.proposals)
         changes.announce(
@@ -78,10 +82,11 @@ class Turns:
         log.info(
             "turn",
             extra={
-                "traces": [log_name(arrival.message.id) for arrival in new],
+                "traces": traces,
                 "route": decision.route,
                 "outcome": decision.outcome,
-                "seconds": round(time.monotonic() - began, 3),
+                "reason": decision.reason,
+                "seconds": seconds,
             },
         )
 

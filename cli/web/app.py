@@ -10,6 +10,7 @@ from sqlalchemy import text
 from starlette.middleware.gzip import GZipMiddleware
 
 from cli.parts import Parts
+from cli.spending import budget_of
 from cli.web.guards import Guards
 from cli.web.refusals import explain_errors
 from console.actions import action_routes
@@ -24,6 +25,7 @@ from console.guesses import Guesses
 from console.inbox import inbox_routes
 from console.live import Live
 from console.login import login_routes
+from console.metrics import Metrics, metrics_routes
 from console.orders import Orders
 from console.overview import overview_routes
 from console.pages import STATIC, Pages
@@ -73,6 +75,10 @@ def build_app(parts: Parts) -> FastAPI:
     api.include_router(approval_routes(parts.approvals))
     app.include_router(api)
 
+    budget, profile = budget_of(parts.settings), parts.profile_file.current
+    metrics = Metrics(parts.redis, parts.database, profile, budget, list(parts.adapters))
+    app.include_router(metrics_routes(metrics))
+
     @app.get("/healthz", tags=["health"])
     def health() -> dict[str, str]:
         """200 when Redis and the database answer, else 503."""
@@ -104,7 +110,6 @@ def _console(parts: Parts, live: Live) -> FastAPI:
     settings, profile = parts.settings, parts.profile_file.current
     pages = Pages(parts.database, profile, parts.secret_key, settings.public_url)
     page = ConversationPage(pages, Orders(parts.shop_dir, parts.shop_api, parts.adapters, profile))
-    prices = (settings.input_price, settings.output_price)
     console = FastAPI(openapi_url=None)
     console.add_middleware(GZipMiddleware, compresslevel=5)
     for kind in EXPLAINED:
@@ -115,7 +120,7 @@ def _console(parts: Parts, live: Live) -> FastAPI:
         action_routes(pages, page, parts.queue, parts.approvals),
         decision_routes(pages, page, parts.approvals),
         event_routes(pages, page, live),
-        overview_routes(pages, parts.database, parts.queue, profile, prices),
+        overview_routes(pages, parts.database, parts.queue, profile, budget_of(settings)),
     ):
         console.include_router(router)
     console.mount("/static", Assets(directory=STATIC))

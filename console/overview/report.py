@@ -8,6 +8,7 @@ from statistics import median
 from sqlalchemy import Connection
 
 from console.overview.period import Period
+from teranga.domain.budget import Budget
 from teranga.store import figures, usage
 from teranga.store.figures import Service, Traffic
 
@@ -45,9 +46,7 @@ class Report:
     cost: Cost
 
 
-def read_report(
-    connection: Connection, period: Period, now: float, prices: tuple[float, float]
-) -> Report:
+def read_report(connection: Connection, period: Period, now: float, budget: Budget) -> Report:
     # A query a day: SQLite and PostgreSQL share no way to turn a time into a local date.
     spans = {day: period.span_of(day) for day in period.days}
     traffic = {day: figures.traffic(connection, span) for day, span in spans.items()}
@@ -55,7 +54,7 @@ def read_report(
     return Report(
         days={day: _measures([traffic[day]], [service[day]]) for day in period.days},
         total=_measures(list(traffic.values()), list(service.values())),
-        cost=_cost(connection, period, prices),
+        cost=_cost(connection, period, budget),
     )
 
 
@@ -72,10 +71,10 @@ def _measures(traffic: list[Traffic], service: list[Service]) -> Measures:
     )
 
 
-def _cost(connection: Connection, period: Period, prices: tuple[float, float]) -> Cost:
+def _cost(connection: Connection, period: Period, budget: Budget) -> Cost:
     used: Counter[str] = Counter()
     for counts in usage.since(connection, period.days[0]).values():
         used.update(counts)
     read, written = used["input_tokens"], used["output_tokens"]
-    dollars = (read * prices[0] + written * prices[1]) / 1_000_000
+    dollars = budget.dollars(used)
     return Cost(dollars, used["calls"], used["errors"], read, written)

@@ -13,6 +13,7 @@ from console.overview.formats import Formats
 from console.overview.period import Period
 from console.overview.report import Report, read_report
 from console.pages import Pages
+from teranga.domain.budget import Budget
 from teranga.domain.profile import Profile
 from teranga.review.queue import ReviewQueue
 from teranga.store import figures, switches
@@ -27,9 +28,8 @@ def overview_routes(
     database: Database,
     queue: ReviewQueue,
     profile: Callable[[], Profile],
-    prices: tuple[float, float],
+    budget: Budget,
 ) -> APIRouter:
-    """`prices` are dollars for a million input tokens, and for a million output tokens."""
     router = APIRouter(prefix="/overview", include_in_schema=False)
 
     @router.get("", dependencies=[Depends(pages.agent)])
@@ -37,7 +37,7 @@ def overview_routes(
         now = database.now()
         period = Period.ending(now, int(days), profile().timezone)
         with database.read() as connection:
-            report = read_report(connection, period, now, prices)
+            report = read_report(connection, period, now, budget)
             asked = figures.unanswered(
                 connection, period.span, questions.MAX_QUESTIONS, questions.MAX_LENGTH
             )

@@ -25,6 +25,7 @@ from console.overview.formats import Formats
 from console.overview.period import Period
 from console.pages import LANGUAGE_COOKIE, LOGIN_COOKIE, STATIC, Pages, StaleFormError
 from console.wording import Wording, catalogue
+from teranga.domain.budget import Budget
 from teranga.domain.profile import Profile
 from teranga.review.queue import ReviewQueue
 from teranga.store import schema, switches, usage
@@ -53,7 +54,7 @@ class Shop:
             exception_handlers={StaleFormError: lambda *_: Response(status_code=403)}
         )
         self.app.include_router(
-            overview_routes(self.pages, database, queue, lambda: profile, (0.5, 2))
+            overview_routes(self.pages, database, queue, lambda: profile, Budget(0.5, 2))
         )
         self.app.mount("/static", StaticFiles(directory=STATIC))
         self.client = TestClient(self.app, follow_redirects=False)

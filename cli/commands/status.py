@@ -1,0 +1,95 @@
+"""`teranga status`: how the service stands, at a glance."""
+
+import json as json_text
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from cli.errors import UNAVAILABLE
+from cli.terminal import Json, indented, show
+
+if TYPE_CHECKING:
+    from cli.parts import Parts
+
+
+def status(json: Json = False) -> None:
+    """Show the workers, the backlog and the tickets. Exits 3 if Redis or the database is down."""
+    from cli.parts import Parts
+
+    found = _read(Parts())
+    if json:
+        typer.echo(json_text.dumps(found))
+    else:
+        for label, text, is_fault in _lines(found):
+            show(indented(label, text), "red" if is_fault else None)
+    if not (found["redis_up"] and found["database_up"]):
+        raise typer.Exit(UNAVAILABLE)
+
+
+def _read(parts: "Parts") -> dict[str, Any]:
+    from cli.spending import budget_of
+    from teranga.store import counters, vitals
+    from teranga.store.outages import OUTAGES
+
+    url = re.sub(r"^(\w+://[^:/@]*:).*@", r"\1***@", parts.redis_url)
+    url = re.sub(r"(?<=password=)[^&]*", "***", url)
+    found: dict[str, Any] = {"redis_url": url, "redis_up": False, "database_up": False}
+    with suppress(*OUTAGES):
+        totals = counters.totals(parts.redis)
+        routes = {route: 0 for route, _ in sorted(totals.turns)}
+        for (route, _), count in totals.turns.items():
+            routes[route] += count
+        found |= asdict(vitals.of_queue(parts.redis)) | {
+            "redis_up": True,
+            "turns": routes,
+            "mean_turn_seconds": round(totals.turn_seconds / (sum(routes.values()) or 1), 3),
+            "failed_sends": sum(n for (_, state), n in totals.sends.items() if state == "failed"),
+        }
+    with suppress(*OUTAGES), parts.database.read() as connection:
+        timezone, budget = parts.profile_file.current().timezone, budget_of(parts.settings)
+        shop = vitals.of_shop(connection, parts.database.now(), timezone, budget)
+        found |= asdict(shop) | {"database_up": True}
+    return found
+
+
+def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str, bool]]:
+    """Each line's label and text, and whether it needs attention."""
+
+    def line(label: str, text: str, is_fault: object = False) -> tuple[str, str, bool]:
+        return label, text.format(**found), bool(is_fault)
+
+    yield line("Redis", "{redis_url}")
+    if not found["redis_up"]:
+        yield line("Workers", "No worker can run: Redis does not answer. Is `teranga up` on?", True)
+    else:
+        alive = "{workers} alive, with {slots} slots"
+        nobody = "No worker is alive: messages wait. Start `teranga up` or `teranga worker`."
+        yield line("Workers", alive if found["workers"] else nobody, not found["workers"])
+        waiting = "{backlog} waiting" + ", the oldest for {oldest_seconds:.0f} s" * bool(
+            found["backlog"]
+        )
+        yield line("Backlog", waiting, found["oldest_seconds"] > 60)
+        routes = ", ".join(f"{count} {route}" for route, count in found["turns"].items())
+        yield line("Turns", routes + "; {mean_turn_seconds:.2f} s each" if routes else "none yet")
+        yield line("Sends", "{failed_sends} failed")
+    if not found["database_up"]:
+        yield line("Database", "It does not answer: run `teranga doctor`.", True)
+        return
+    tickets = "{open_tickets} open, {claimed_tickets} claimed, {overdue_tickets} overdue"
+    yield line("Tickets", tickets, found["overdue_tickets"])
+    yield line("Waiting", "{pending_approvals} approvals, {unsent_replies} replies to send")
+    yield line(
+        "Model",
+        "${dollars_today:.2f} today; in all {model[calls]} calls, {model[errors]} errors,"
+        " {model[input_tokens]} tokens in, {model[output_tokens]} out",
+    )
+    if found["over_budget"]:
+        yield line("", "Today's cap is reached: the local model answers.", True)
+    if found["paused"]:
+        yield line("Bot", "Paused: every message goes to staff.", True)
+    for channel in found["refused_accounts"]:
+        yield line("Channel", f"{channel} refuses the shop's account: replies wait.", True)
