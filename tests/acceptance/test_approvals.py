@@ -83,9 +83,10 @@ def test_the_models_proposal_outlives_messages_and_a_kill_in_mid_action(shop):
     assert "transmise" in shop.ask(owner, "Annulez et remboursez svp")["text"]
     [approval] = approvals(shop, owner)
     assert approval["args"] == {"order": "CA-102", "amount": "7300", "reason": "doublon"}
+    writes = "checkpoint_writes" if shop.postgres else "writes"
     until(
         lambda: shop.sql(
-            "SELECT 1 FROM writes WHERE thread_id = ? AND channel = '__interrupt__'",
+            f"SELECT 1 FROM {writes} WHERE thread_id = ? AND channel = '__interrupt__'",
             f"chore:approval:{approval['id']}",
         )
     )

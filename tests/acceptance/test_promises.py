@@ -74,14 +74,24 @@ def test_nobody_is_left_in_silence(own_site, customer):
 def test_a_promised_handover_exists(site, customer):
     """While the ticket cannot be written, the sentence that announces it is not either."""
     site.ask(customer, "echo")
-    site.sql(
-        f"CREATE TRIGGER no_ticket BEFORE INSERT ON tickets WHEN NEW.conversation_id = (SELECT id FROM conversations WHERE customer = '{customer}') BEGIN SELECT RAISE(ABORT, 'no'); END"
+    [(ours,)] = site.sql("SELECT id FROM conversations WHERE customer = ?", customer)
+    forbid, allow = (
+        (
+            f"ALTER TABLE tickets ADD CONSTRAINT no_ticket CHECK (conversation_id != {ours})",
+            "ALTER TABLE tickets DROP CONSTRAINT no_ticket",
+        )
+        if site.postgres
+        else (
+            f"CREATE TRIGGER no_ticket BEFORE INSERT ON tickets WHEN NEW.conversation_id = {ours} BEGIN SELECT RAISE(ABORT, 'no'); END",
+            "DROP TRIGGER no_ticket",
+        )
     )
+    site.sql(forbid)
     crashes = site.logs().count("the turn crashed")
     site.write(customer, "Le mortier est cassé")
     until(lambda: site.logs().count("the turn crashed") > crashes)
     assert len(site.replies(customer)) == 1
-    site.sql("DROP TRIGGER no_ticket")
+    site.sql(allow)
     conversation = site.settled(customer)
     assert conversation["ticket"]["status"] == "open"
     assert [reply["outcome"] for reply in site.replies(customer)] == ["answered", "escalated"]
