@@ -11,6 +11,7 @@ from redis import Redis
 
 from cli.channels import build_adapters
 from cli.embedded_redis import embedded_url
+from cli.owner_only import close_data_folder, close_database
 from cli.shop_sync import Mirror, Publisher
 from config.settings import SettingError, Settings, load_settings
 from teranga.adapters.base import Adapter
@@ -33,10 +34,17 @@ class Parts:
 
     @cached_property
     def shop_dir(self) -> Path:
-        if self.settings.shop_dir or not self.settings.postgres_url:
-            return self.settings.shop_dir or EXAMPLE_SHOP
+        if self.settings.shop_dir:
+            return self.settings.shop_dir
+        if not self.settings.postgres_url:
+            return self.restored_shop if self.restored_shop.is_dir() else EXAMPLE_SHOP
         self.shop_sync.sync()
         return self.shop_sync.folder
+
+    @property
+    def restored_shop(self) -> Path:
+        """Where a restore puts the shop's files on SQLite, when no folder is set for them."""
+        return self.settings.data_dir.resolve() / "restored_shop"
 
     @cached_property
     def shop_sync(self) -> Publisher | Mirror:
@@ -52,6 +60,7 @@ class Parts:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise SettingError(f"TERANGA_DATA_DIR cannot be used: {error.strerror}") from None
+        close_data_folder(folder)
         return folder
 
     @property
@@ -80,11 +89,16 @@ class Parts:
         migrate(database)
         return database
 
-    def _open_sqlite(self) -> Database:
+    @property
+    def sqlite_path(self) -> Path:
         url = self.settings.database_url
-        path = Path(url.removeprefix("sqlite:///")) if url else self.data_dir / "teranga.db"
+        return Path(url.removeprefix("sqlite:///")) if url else self.data_dir / "teranga.db"
+
+    def _open_sqlite(self) -> Database:
+        path = self.sqlite_path
         if not path.parent.is_dir():
             raise SettingError("DATABASE_URL names a folder that does not exist")
+        close_database(path)
         return Database(path)
 
     @cached_property

@@ -35,7 +35,7 @@ class Publisher:
         """Only on a change here, so that two hosts with a folder each do not take turns."""
         if not self.folder.is_dir():
             return  # an unmounted disk is not an emptied shop
-        paths = _files(self.folder)
+        paths = own_files(self.folder)
         stamps = {name: _stamp(path) for name, path in paths.items()}
         if stamps == self._stamps:
             return
@@ -63,7 +63,7 @@ class Mirror:
                 return
         # Read again under the lock, so that no process puts an older version back.
         with FileLock(f"{self.folder}.lock"):
-            held = {name: path.read_bytes() for name, path in _files(self.folder).items()}
+            held = {name: path.read_bytes() for name, path in own_files(self.folder).items()}
             with self.database.read() as connection:
                 digests = shop_files.digests(connection)
                 wanted = {
@@ -71,10 +71,10 @@ class Mirror:
                     if name in held and shop_files.digest(held[name]) == digest
                     else shop_files.get(connection, name)
                     for name, digest in digests.items()
-                    if _is_shared(name)
+                    if is_shared(name)
                 }
             if not digests:
-                wanted = {name: path.read_bytes() for name, path in _files(EXAMPLE_SHOP).items()}
+                wanted = {name: path.read_bytes() for name, path in own_files(EXAMPLE_SHOP).items()}
             self._write(held, wanted)
         self._digests = digests
 
@@ -108,16 +108,16 @@ def keep_in_step(side: Publisher | Mirror) -> None:
     threading.Thread(target=repeat, name="shop files", daemon=True).start()
 
 
-def _files(folder: Path) -> dict[str, Path]:
+def own_files(folder: Path) -> dict[str, Path]:
     paths = [*(folder / name for name in _TOP_FILES), *(folder / "knowledge").rglob("*")]
     named = {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
-    return {name: path for name, path in named.items() if _is_shared(name)}
+    return {name: path for name, path in named.items() if is_shared(name)}
 
 
-def _is_shared(name: str) -> bool:
+def is_shared(name: str) -> bool:
     """Nothing hidden, which also keeps a name from the database inside the folder."""
     parts = PurePosixPath(name).parts
-    hidden = any(part.startswith((".", "__")) for part in parts)
+    hidden = "\0" in name or any(part.startswith((".", "__")) for part in parts)
     return name in _TOP_FILES or (name.startswith("knowledge/") and not hidden)
 
 

@@ -28,4 +28,5 @@ def build_worker(parts: Parts) -> Worker:
         shop_api=parts.shop_api,
         transcriber=build_transcriber(settings),
         webhook=webhook,
+        retention_days=settings.retention_days,
     )

@@ -16,6 +16,7 @@ from graphs.routing import RoutingGraph
 from teranga.adapters.base import Adapter
 from teranga.adapters.outgoing_webhook import OutgoingWebhook
 from teranga.adapters.shop_api import ShopApi
+from teranga.care import retention
 from teranga.domain.profile import Profile
 from teranga.knowledge.library import CHECK_EVERY_SECONDS, Library
 from teranga.store import heartbeats
@@ -57,6 +58,7 @@ class Worker:
     shop_api: ShopApi
     transcriber: Transcriber | None
     webhook: OutgoingWebhook | None
+    retention_days: int | None = None
 
     def run(self, slots: int) -> None:
         """Work until SIGINT or SIGTERM, then finish or hand back each running turn."""
@@ -77,6 +79,9 @@ class Worker:
             # Asking is what makes the library look for edits, and no customer may be asking.
             "files": (CHECK_EVERY_SECONDS / 4, self.library.current),
         }
+        if self.retention_days:
+            erase = partial(mailboxes.wake, retention.RETENTION)
+            timers["retention"] = (retention.EVERY_SECONDS, erase)
         for name, (seconds, action) in timers.items():
             _start(name, partial(_every, seconds, action))
         work = partial(run_slot, self.redis_url, attendant, stopping)
@@ -126,6 +131,7 @@ class Worker:
                 RECEIPTS: Receipts(self.database, mailboxes, self._profile),
                 REMINDERS: Reminders(self.database, mailboxes, self._profile),
                 EVENTS: Telling(self.database, self.webhook),
+                retention.RETENTION: retention.Retention(self.database, self.retention_days),
             },
             self.quiet_seconds,
         )

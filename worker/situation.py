@@ -9,7 +9,7 @@ from graphs.state import WINDOW
 from teranga.domain.approvals import Approval
 from teranga.domain.messages import Address, Conversation, Message
 from teranga.domain.tickets import Ticket
-from teranga.store import approvals, conversations, switches, tickets, transcript
+from teranga.store import approvals, conversations, erased_ids, switches, tickets, transcript
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Situation:
     conversation: Conversation | None = None
     ticket: Ticket | None = None
     recent: list[Message] = field(default_factory=list)
-    # Those of the waiting ids that an earlier turn has already recorded.
+    # Those of the waiting ids that an earlier turn has already recorded, or that were erased.
     recorded: set[str] = field(default_factory=set)
     approvals: list[Approval] = field(default_factory=list)
     paused: bool = False
@@ -31,14 +31,15 @@ class Situation:
 def read_situation(connection: Connection, address: Address, waiting: Sequence[str]) -> Situation:
     conversation = conversations.find(connection, address)
     paused = switches.PAUSED in switches.current(connection)
+    erased = erased_ids.among(connection, address, waiting)
     if conversation is None:
-        return Situation(address, paused=paused)
+        return Situation(address, recorded=erased, paused=paused)
     return Situation(
         address,
         conversation,
         tickets.unfinished(connection, conversation.id),
         transcript.latest(connection, conversation.id, WINDOW),
-        transcript.recorded_ids(connection, conversation.id, waiting),
+        transcript.recorded_ids(connection, conversation.id, waiting) | erased,
         approvals.unfinished(connection, conversation.id),
         paused,
     )

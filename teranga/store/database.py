@@ -36,7 +36,7 @@ class Database:
         # The log is folded back early, and cut, so that it stays under a megabyte.
         connection.executescript(
             "PRAGMA foreign_keys=ON; PRAGMA wal_autocheckpoint=128;"
-            "PRAGMA journal_size_limit=524288;"
+            "PRAGMA journal_size_limit=524288; PRAGMA secure_delete=ON;"
         )
         return connection
 
@@ -79,6 +79,9 @@ class Database:
             raw.execute("PRAGMA journal_mode=WAL")
         with self.write() as connection:
             yield connection
+
+    def allow_pauses(self, connection: Connection) -> None:
+        """Let this transaction wait on a slow disk between two statements."""
 
     def close(self) -> None:
         self.engine.dispose()

@@ -10,6 +10,8 @@ from teranga.store.redis_client import script
 
 LEASE_SECONDS = 6.0
 MAX_LETTERS_A_TURN = 100
+# While this key exists no lease is given. A restore sets it.
+STANDSTILL = "teranga:standstill"
 # The holder stops trusting a lease this long before Redis would give it to another.
 _MARGIN_SECONDS = 0.5
 
@@ -52,7 +54,7 @@ class Leases:
         token = uuid.uuid4().hex
         valid_until = time.monotonic() + self._trusted_seconds
         taken = self._take(
-            keys=[mail_key(address), lease_key(address), DUE, AGAIN, TRIES],
+            keys=[mail_key(address), lease_key(address), DUE, AGAIN, TRIES, STANDSTILL],
             args=[address.key, token, self._milliseconds, MAX_LETTERS_A_TURN],
         )
         if not taken:

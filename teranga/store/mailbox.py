@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from itertools import chain
@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from redis import Redis
 from rq import Queue
-from rq.job import JobStatus
+from rq.job import Job, JobStatus
 from rq.serializers import JSONSerializer
 
 from teranga.domain.delivery import Receipt
@@ -89,6 +89,28 @@ class Mailboxes:
                 pipeline.lrem(mail_key(address), 1, letter.raw.decode())
             pipeline.hdel(TRIES, address.key)
             pipeline.execute()
+
+    def addresses(self) -> Iterator[Address]:
+        """Those with waiting letters."""
+        prefix = mail_key(Address("", "")).removesuffix(":")
+        for key in set(self.redis.scan_iter(f"{prefix}*", count=1000)):
+            yield Address.from_key(key.decode().removeprefix(prefix))
+
+    def letters(self, address: Address) -> list[Letter]:
+        return self.peek(address, 0)  # Redis reads the index -1 as the last
+
+    def put_back(self, address: Address, letters: Sequence[Letter]) -> None:
+        """Ahead of what has come since, and with their own times of arrival."""
+        present = {letter.raw for letter in self.letters(address)}
+        if missing := [letter.raw for letter in letters if letter.raw not in present]:
+            self.redis.lpush(mail_key(address), *reversed(missing))
+        self.wake(address)
+
+    def withdraw_jobs(self, address: Address) -> None:
+        """A job names its conversation. One that was needed is made again by the sweeper."""
+        for job in Job.fetch_many(self.queue.job_ids, self.redis, serializer=JSONSerializer):
+            if job and list(job.args) == [address.key] and self.queue.remove(job):
+                self.redis.delete(job.key)
 
     def _deposit(self, mail: Mapping[Address, Sequence[dict[str, Any]]]) -> None:
         for address, bodies in mail.items():

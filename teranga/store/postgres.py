@@ -117,6 +117,9 @@ class PostgresDatabase(Database):
                 pooled.invalidate()
                 raise DatabaseUnavailableError from error
 
+    def allow_pauses(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10min'")
+
     def close(self) -> None:
         self.engine.dispose()
         self._bare.dispose()

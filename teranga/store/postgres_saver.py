@@ -26,3 +26,13 @@ class PooledSaver(PostgresSaver):
             connection.cursor(binary=True, row_factory=dict_row) as cursor,
         ):
             yield cursor
+
+
+class JoinedSaver(PostgresSaver):
+    """Works inside the transaction that its connection already has."""
+
+    @contextmanager
+    def _cursor(self, *, pipeline: bool = False) -> Iterator[Cursor[DictRow]]:  # noqa: ARG002
+        connection: Any = self.conn
+        with connection.cursor(binary=True, row_factory=dict_row) as cursor:
+            yield cursor

@@ -221,3 +221,6 @@ shop_files = Table(
     Column("digest", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),
 )
+
+# All that is left of an erased message: a hash of its conversation's address and its id.
+erased_ids = Table("erased_ids", metadata, Column("digest", Text, primary_key=True))

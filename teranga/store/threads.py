@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING, cast
 
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.checkpoint.sqlite import SqliteSaver
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, inspect, text
 
 from teranga.domain.messages import CHORE_CHANNEL
 from teranga.store.database import Database
 
 if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+
     from teranga.store.postgres import PostgresDatabase
 
 # Given no id, LangGraph would start from the newest checkpoint, which may be a crash's orphan.
@@ -36,7 +36,7 @@ def approval_thread(approval_id: int) -> str:
     return f"{CHORE_CHANNEL}:approval:{approval_id}"
 
 
-def open_checkpointer(database: Database) -> BaseCheckpointSaver[str]:
+def open_checkpointer(database: Database) -> "BaseCheckpointSaver[str]":
     if database.engine.name == "postgresql":
         from teranga.store.postgres_saver import PooledSaver
 
@@ -44,6 +44,8 @@ def open_checkpointer(database: Database) -> BaseCheckpointSaver[str]:
         with database.schema_lock():
             pooled.setup()
         return pooled
+    from langgraph.checkpoint.sqlite import SqliteSaver
+
     connection = database.connect()
     # The commit that follows a checkpoint syncs the same log.
     connection.execute("PRAGMA synchronous=NORMAL")
@@ -62,3 +64,19 @@ def keep_only(connection: Connection, thread_id: str, checkpoint_id: str) -> Non
     """
     for statement in _PRUNE[connection.dialect.name]:
         connection.execute(statement, {"thread": thread_id, "kept": checkpoint_id})
+
+
+def exist(connection: Connection) -> bool:
+    """Their tables are made by the first worker, and not by a migration."""
+    return inspect(connection).has_table("checkpoints")
+
+
+def erase(connection: Connection, thread_ids: list[str]) -> None:
+    if exist(connection):
+        for thread_id in thread_ids:
+            keep_only(connection, thread_id, NO_CHECKPOINT)
+
+
+def ids(connection: Connection) -> list[str]:
+    query = text("SELECT DISTINCT thread_id FROM checkpoints")
+    return list(connection.scalars(query)) if exist(connection) else []

@@ -2,8 +2,9 @@
 --
 -- KEYS[1] mailbox, KEYS[2] lease, KEYS[3] due, KEYS[4] again: see post.lua
 -- KEYS[5] tries  hash  conversation -> leases taken since one ended well; removed when one does
+-- KEYS[6] standstill  string  while it exists no lease is given; expires unless renewed
 -- ARGV: conversation, token, lease ms, most letters to read
-if not redis.call('SET', KEYS[2], ARGV[2], 'NX', 'PX', ARGV[3]) then
+if redis.call('EXISTS', KEYS[6]) == 1 or not redis.call('SET', KEYS[2], ARGV[2], 'NX', 'PX', ARGV[3]) then
   return nil
 end
 local time = redis.call('TIME')

@@ -23,10 +23,10 @@ def revision_of(database: Database) -> str | None:
         return revision
 
 
-def migrate(database: Database) -> None:
+def migrate(database: Database, to: str = REVISIONS[-1]) -> None:
     with database.schema_lock():
         revision = revision_of(database)
-        if revision == REVISIONS[-1]:
+        if revision == to:
             return
         if revision is not None and revision not in REVISIONS:
             raise NewerDatabaseError(
@@ -38,4 +38,4 @@ def migrate(database: Database) -> None:
         with database.migrating() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(_HERE).replace("%", "%%"))
-            command.upgrade(config, "head")
+            command.upgrade(config, to)

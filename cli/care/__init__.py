@@ -1,0 +1,1 @@
+"""Wires the settings to data care."""

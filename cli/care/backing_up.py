@@ -1,0 +1,26 @@
+"""`teranga backup`."""
+
+from pathlib import Path
+
+from cli.care.session import SECRETS, caring, confirm, report, require_install
+from cli.care.shop_folder import served_files
+from cli.errors import CommandError
+from cli.parts import Parts
+from teranga.care.archive import Manifest, is_backup
+from teranga.care.backup import back_up
+
+
+def take_backup(parts: Parts, file: Path, *, yes: bool = False) -> Manifest:
+    require_install(parts)
+    path = file.resolve()
+    if not path.parent.is_dir():
+        raise CommandError(f"{file.parent} is not a folder")
+    if path.exists() and not path.is_file():
+        raise CommandError(f"{file} is not a file: name the file to write")
+    if not parts.settings.postgres_url and path == parts.sqlite_path.resolve():
+        raise CommandError(f"{file} is the database itself: name another file")
+    if path.exists() and path.stat().st_size and not is_backup(path):
+        confirm(f"{file} exists, and is not a backup. Overwrite it?", yes=yes)
+    with caring(parts):
+        secrets = {name: kept for name in SECRETS if (kept := parts.data_dir / name).exists()}
+        return back_up(path, parts.database, parts.mailboxes, served_files(parts), secrets, report)

@@ -1,0 +1,50 @@
+"""`teranga forget`."""
+
+from dataclasses import dataclass
+
+from cli.care.session import caring, report, require_install
+from cli.errors import CommandError
+from cli.parts import Parts
+from cli.stack import is_embedded
+from teranga.care.erasure import forget
+from teranga.care.export import UnknownCustomerError
+from teranga.care.scrubbing import scrub_redis, scrub_sqlite
+from teranga.domain.messages import Address
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    erased: dict[str, int]
+    # Where their words may still be.
+    beyond_reach: list[str]
+
+
+def forget_customer(parts: Parts, address: Address) -> Forgotten:
+    require_install(parts)
+    beyond_reach = ["earlier backups"]
+    with caring(parts):
+        erased = forget(address, parts.database, parts.mailboxes, report)
+        # Even for an unknown customer, so that running it again ends an interrupted erasure.
+        report("Rewriting the files…")
+        if parts.settings.postgres_url:
+            beyond_reach.append("PostgreSQL's dead rows and log")
+        else:
+            scrub_sqlite(parts.database, report)
+        rewritten = scrub_redis(parts.redis, report)
+        if not is_embedded(parts):
+            beyond_reach.append("Redis's snapshots and replicas" if rewritten else "Redis's files")
+        elif not rewritten:
+            raise CommandError("Redis did not rewrite its file: free some disk, and run this again")
+        else:
+            _remove_abandoned_rewrites(parts)
+        if not erased:
+            raise UnknownCustomerError
+    return Forgotten(erased, beyond_reach)
+
+
+def _remove_abandoned_rewrites(parts: Parts) -> None:
+    """A Redis that is killed while it rewrites its file leaves the draft behind."""
+    drafts = list((parts.data_dir / "redis").glob("temp-*"))
+    if not parts.redis.info("persistence")["aof_rewrite_in_progress"]:
+        for draft in drafts:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Data care: backup and restore, export and erasure of one customer, and retention."""
