@@ -45,19 +45,23 @@ def restore(
         database.allow_pauses(connection)
         if not (overwrite or is_empty(connection)):
             raise CareError("this install has just received data: nothing was changed")
-        version = connection.scalar(select(func.max(schema.conversations.c.version))) or 0
+        version = _highest_version(connection)
         handled = _handled_since(connection, staged)
         _replace(connection, staged, report)
         now = database.now()
         for message, arrived_at in handled:
             _record_only(connection, message, arrived_at, now)
         # Past every version read before, so that nothing begun on the old data can commit.
-        ahead = schema.conversations.c.version + version + 1
+        ahead = max(version, _highest_version(connection)) + 1
         connection.execute(update(schema.conversations).values(version=ahead))
         withheld = _withhold(connection, now)
     for address, letters in staged.mail():
         mailboxes.put_back(address, letters)
     return withheld
+
+
+def _highest_version(connection: Connection) -> int:
+    return int(connection.scalar(select(func.max(schema.conversations.c.version))) or 0)
 
 
 def _handled_since(connection: Connection, staged: Staged) -> list[tuple[Inbound, float]]:
