@@ -6,7 +6,7 @@ import os
 import typer
 from dotenv import load_dotenv
 
-from cli.commands import agents, approvals, chat, init, review, run, shop
+from cli.commands import agents, approvals, chat, data, init, review, run, shop, status
 from cli.errors import explained
 
 app = typer.Typer(
@@ -22,6 +22,11 @@ for command in (
     run.web,
     run.worker,
     run.migrate,
+    status.status,
+    data.backup,
+    data.restore,
+    data.export,
+    data.forget,
     chat.chat,
     chat.demo,
     shop.graph,
