@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 from urllib.request import getproxies
@@ -22,6 +23,7 @@ from graphs.local import Local
 from graphs.model import Model
 from graphs.routing import RoutingGraph
 from graphs.tools import Toolbox
+from teranga.domain.profile import Profile
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder import set_up
 from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, EncoderFiles
@@ -52,12 +54,12 @@ def open_library(parts: Parts, *, wait: bool = False) -> Library:
 def build_graph(
     parts: Parts, library: Library, checkpointer: BaseCheckpointSaver[Any] | None = None
 ) -> RoutingGraph:
-    toolbox = Toolbox(library, parts.shop_api.look_up, _own_tools(parts))
+    toolbox = Toolbox(library, parts.shop_api.look_up, own_tools(parts))
     model = _model(parts, library)
     return build_routing_graph(checkpointer, library=library, model=model, toolbox=toolbox)
 
 
-def _own_tools(parts: Parts) -> list[BaseTool]:
+def own_tools(parts: Parts) -> list[BaseTool]:
     tools = imported("TERANGA_TOOLS", parts.settings.tools, parts.shop_dir)
     if not all(isinstance(tool, BaseTool) for tool in tools):
         raise SettingError("TERANGA_TOOLS names something that is not a LangChain tool")
@@ -65,9 +67,15 @@ def _own_tools(parts: Parts) -> list[BaseTool]:
 
 
 def _model(parts: Parts, library: Library) -> Model:
-    settings, name = parts.settings, parts.settings.model_name
-    if name == "local":
+    settings = parts.settings
+    if settings.model_name == "local":
         return Local(library)
+    hosted = hosted_model(settings, lambda: library.current().shop.profile)
+    return Fallback(hosted, Local(library), settings.model_timeout, partial(may_spend, parts))
+
+
+def hosted_model(settings: Settings, profile: Callable[[], Profile]) -> Hosted:
+    name = settings.model_name
     openai = name.startswith("openai:")
     if openai:
         os.environ.setdefault("OPENAI_API_KEY", "none")  # a server of one's own may need no key
@@ -83,8 +91,7 @@ def _model(parts: Parts, library: Library) -> Model:
             "TERANGA_MODEL names an unknown provider, or its key is not set"
         ) from None
     method = settings.structured_output or ("json_schema" if openai else "function_calling")
-    hosted = Hosted(chat, lambda: library.current().shop.profile, method)
-    return Fallback(hosted, Local(library), settings.model_timeout, partial(may_spend, parts))
+    return Hosted(chat, profile, method)
 
 
 def _chat_model(name: str, timeout: float) -> BaseChatModel:

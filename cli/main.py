@@ -2,11 +2,12 @@
 
 import gc
 import os
+from typing import Annotated
 
 import typer
 from dotenv import load_dotenv
 
-from cli.commands import agents, approvals, chat, data, init, review, run, shop, status
+from cli.commands import agents, approvals, chat, data, doctor, init, review, run, shop, status
 from cli.errors import explained
 
 app = typer.Typer(
@@ -22,6 +23,7 @@ for command in (
     run.web,
     run.worker,
     run.migrate,
+    doctor.doctor,
     status.status,
     data.backup,
     data.restore,
@@ -38,6 +40,23 @@ app.command("eval")(shop.evaluate)
 app.add_typer(review.app, name="review")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(agents.app, name="agents")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"teranga {version('teranga')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

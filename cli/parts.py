@@ -84,10 +84,14 @@ class Parts:
 
     @cached_property
     def database(self) -> Database:
-        url = self.settings.postgres_url
-        database = _open_postgres(url) if url else self._open_sqlite()
+        database = self.open_database()
         migrate(database)
         return database
+
+    def open_database(self) -> Database:
+        """As it is, at whatever version."""
+        url = self.settings.postgres_url
+        return _open_postgres(url) if url else self._open_sqlite()
 
     @property
     def sqlite_path(self) -> Path:

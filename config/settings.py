@@ -3,9 +3,9 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import DirectoryPath, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, DirectoryPath, Field, StringConstraints, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from config.channels import (
@@ -31,6 +31,10 @@ _SHAPES = {
 class SettingError(Exception):
     """One line that names the setting, and never its value."""
 
+    def __init__(self, line: str, *others: str) -> None:
+        super().__init__(line)
+        self.lines = (line, *others)
+
 
 def _shaped(pattern: str) -> StringConstraints:
     return StringConstraints(pattern=pattern)
@@ -51,7 +55,7 @@ class Settings(BaseSettings):
     public_url: Url | None = Field(None, description="The address that providers call.")
     data_dir: Path = Field(Path("data"), description="SQLite, the embedded Redis, and secrets.")
     shop_dir: DirectoryPath | None = Field(
-        None, description="The shop folder; else the one published to PostgreSQL, or the example."
+        None, description="The shop folder; else the published or restored one, or the example."
     )
     redis_url: Annotated[str, _shaped(r"^(rediss?|unix)://\S*$")] | None = Field(
         None, validation_alias="REDIS_URL", repr=False, description="Else the embedded Redis."
@@ -153,7 +157,7 @@ def load_settings() -> Settings:
     try:
         settings = Settings()
     except ValidationError as error:
-        raise SettingError(_described(error.errors()[0])) from None
+        raise SettingError(*dict.fromkeys(map(_described, error.errors()))) from None
     except SettingsError as error:
         raise SettingError(f"a {PREFIX} setting is wrong: {error}") from None
     reachable = os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
@@ -162,6 +166,16 @@ def load_settings() -> Settings:
     if settings.webhook_url and not re.fullmatch(_WEBHOOK_SECRET, settings.webhook_secret or ""):
         raise SettingError(f"{PREFIX}WEBHOOK_SECRET must be whsec_ and 24 or more bytes in base64")
     return settings
+
+
+def setting_names() -> list[str]:
+    names = []
+    for name, field in Settings.model_fields.items():
+        kinds = (*get_args(field.annotation), field.annotation)
+        channel = next((k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None)
+        parts = [f"{name}__{part}" for part in channel.model_fields] if channel else [name]
+        names += [str(field.validation_alias or PREFIX + part.upper()) for part in parts]
+    return names
 
 
 def _described(error: Any) -> str:

@@ -63,9 +63,9 @@ def show_ticket(ticket_id: TicketId, json: Json = False) -> None:
 
 
 @app.command()
-def claim(ticket_id: TicketId, agent: Agent) -> None:
+def claim(ticket_id: TicketId, agent: Agent, json: Json = False) -> None:
     """Take a ticket. The bot is silent until you close or release it."""
-    show(_line(_parts().queue.claim(ticket_id, agent)))
+    _print(_parts().queue.claim(ticket_id, agent), json)
 
 
 @app.command()
@@ -77,9 +77,9 @@ def reply(
 
 
 @app.command()
-def release(ticket_id: TicketId, agent: Agent) -> None:
+def release(ticket_id: TicketId, agent: Agent, json: Json = False) -> None:
     """Put a ticket back in the queue."""
-    show(_line(_parts().queue.release(ticket_id, agent)))
+    _print(_parts().queue.release(ticket_id, agent), json)
 
 
 @app.command()
@@ -89,15 +89,22 @@ def close(
     seen: Annotated[
         str | None, typer.Option(help="The id of the last message that you read.")
     ] = None,
+    json: Json = False,
 ) -> None:
     """Close a ticket. Without --seen, what the customer wrote since your reply gets a new one."""
-    show(_line(_parts().queue.close(ticket_id, agent, seen)))
+    _print(_parts().queue.close(ticket_id, agent, seen), json)
 
 
 def _parts() -> "Parts":
     from cli.parts import Parts
 
     return Parts()
+
+
+def _print(ticket: "Ticket", json: bool) -> None:
+    from teranga.review.views import TicketView
+
+    show(TicketView.of(ticket).model_dump_json() if json else _line(ticket))
 
 
 def _line(ticket: "Ticket") -> str:

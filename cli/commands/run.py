@@ -5,9 +5,12 @@ import os
 import signal
 import socket
 import time
+from json import dumps
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from cli.terminal import Json
 
 if TYPE_CHECKING:
     from cli.parts import Parts
@@ -84,21 +87,24 @@ def _exit_on_a_signal() -> None:
         signal.signal(number, lambda *_: os._exit(0))  # nothing is under way yet
 
 
-def migrate() -> None:
+def migrate(json: Json = False) -> None:
     """Bring the database up to date. Every process also does so as it starts."""
-    from cli.parts import Parts
     from teranga.store.migrations import revision_of
 
-    typer.echo(f"The database is at version {revision_of(Parts().database)}.")
+    revision = revision_of(_ready_parts().database)
+    typer.echo(dumps({"version": revision}) if json else f"The database is at version {revision}.")
 
 
 def _ready_parts() -> "Parts":
+    from cli import platforms
     from cli.logs import set_up_logs
     from cli.parts import Parts
 
     parts = Parts()
     set_up_logs(parts.settings.log_level)
     _ = parts.redis  # checks the address
+    if lost := platforms.disk_fault(parts):
+        logging.getLogger(__name__).error("%s; %s", lost, platforms.REMEDY)
     return parts
 
 

@@ -12,7 +12,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from cli.parts import Parts
 from cli.spending import budget_of
 from cli.web.guards import Guards
-from cli.web.refusals import explain_errors
+from cli.web.refusals import documented, explain_errors
 from console.actions import action_routes
 from console.api.approvals import approval_routes
 from console.api.conversations import conversation_routes
@@ -73,13 +73,13 @@ def build_app(parts: Parts) -> FastAPI:
     api.include_router(conversation_routes(parts.database, parts.mailboxes))
     api.include_router(ticket_routes(parts.queue, live))
     api.include_router(approval_routes(parts.approvals))
-    app.include_router(api)
+    app.include_router(api, responses=documented())
 
     budget, profile = budget_of(parts.settings), parts.profile_file.current
     metrics = Metrics(parts.redis, parts.database, profile, budget, list(parts.adapters))
-    app.include_router(metrics_routes(metrics))
+    app.include_router(metrics_routes(metrics), responses=documented(401))
 
-    @app.get("/healthz", tags=["health"])
+    @app.get("/healthz", tags=["health"], responses=documented(503))
     def health() -> dict[str, str]:
         """200 when Redis and the database answer, else 503."""
         parts.redis.ping()

@@ -1,15 +1,37 @@
 """Turns the errors that routes raise into HTTP responses."""
 
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from teranga.domain.limits import BadInputError
 from teranga.review.refusals import ConflictError, NotFoundError
 from teranga.store.outages import OUTAGES
+
+
+class Refusal(BaseModel):
+    detail: str
+
+
+_MEANINGS = {
+    400: "The body is not JSON, or is nested too deep",
+    401: "The token is missing or wrong",
+    404: "There is no such thing",
+    409: "Something else happened first",
+    413: "The body is too large",
+    422: "A value is missing or wrong",
+    503: "Redis or the database does not answer",
+}
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """These refusals, or else all of them, for the OpenAPI document."""
+    return {s: {"model": Refusal, "description": _MEANINGS[s]} for s in statuses or _MEANINGS}
 
 
 def explain_errors(app: FastAPI) -> None:

@@ -63,6 +63,13 @@ class AfricasTalking(Adapter):
             headers={"apiKey": api_key, "Accept": "application/json"},
         )
 
+    def check_account(self) -> bool:
+        query = {"username": self._account["username"]}
+        response, _ = transport.get(self._http, "/version1/user", params=query)
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise AccountError("HTTP 401")
+        return response.is_success
+
     def phone(self, customer: str) -> str | None:
         return customer if re.fullmatch(r"\+[0-9]+", customer) else None
 

@@ -80,6 +80,13 @@ class Adapter(ABC):
         """The body that proves this webhook is ours, or None to refuse."""
         return None
 
+    def check_account(self) -> bool:
+        """Whether the provider confirms the credentials, with no message sent.
+
+        Raise `AccountError` if it refuses them, and `RetryLaterError` if it is out of reach.
+        """
+        return False
+
     def phone(self, customer: str) -> str | None:
         """The number that the provider vouches for, with its `+`. It unlocks the orders."""
         return None

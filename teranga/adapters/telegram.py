@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -64,6 +65,17 @@ class Telegram(Adapter):
     @property
     def polls(self) -> bool:
         return not self._secret
+
+    def check_account(self) -> bool:
+        return isinstance(self._call("getMe", {}), dict)
+
+    def has_webhook(self) -> bool | None:
+        """Whether Telegram was told to call an address; None if it does not say."""
+        with suppress(SendError):
+            match self._call("getWebhookInfo", {}):
+                case {"url": str(url)}:
+                    return bool(url)
+        return None
 
     def verify(self, webhook: Webhook) -> bool:
         given = webhook.headers.get("x-telegram-bot-api-secret-token", "")

@@ -12,9 +12,19 @@ def client(base_url: str, **options: Any) -> httpx.Client:
 
 
 def post(http: httpx.Client, path: str, **request: Any) -> tuple[httpx.Response, dict[str, Any]]:
+    return _call(http, "POST", path, **request)
+
+
+def get(http: httpx.Client, path: str, **request: Any) -> tuple[httpx.Response, dict[str, Any]]:
+    return _call(http, "GET", path, **request)
+
+
+def _call(
+    http: httpx.Client, method: str, path: str, **request: Any
+) -> tuple[httpx.Response, dict[str, Any]]:
     """Return the response and its JSON object, which is empty if the body is anything else."""
     try:
-        response = http.post(path, **request)
+        response = http.request(method, path, **request)
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout):
         raise RetryLaterError("unreachable") from None
     except httpx.HTTPError:

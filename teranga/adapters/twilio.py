@@ -75,8 +75,16 @@ class Twilio(Adapter):
         self._api_url = api_url.rstrip("/")
         self._public_url = public_url
         self._sms_parts = sms_parts
-        self._messages_path = f"/2010-04-01/Accounts/{account_sid}/Messages.json"
+        self._account_path = f"/2010-04-01/Accounts/{account_sid}"
         self._http = transport.client(api_url, auth=(account_sid, auth_token))
+
+    def check_account(self) -> bool:
+        response, body = transport.get(self._http, f"{self._account_path}.json")
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise AccountError("HTTP 401")
+        if (status := body.get("status")) in ("suspended", "closed"):
+            raise AccountError(status)
+        return response.is_success
 
     def phone(self, customer: str) -> str | None:
         number = customer.removeprefix(_WHATSAPP)
@@ -148,7 +156,9 @@ class Twilio(Adapter):
     def _create(self, customer: str, content: Mapping[str, str]) -> str:
         sender = _WHATSAPP + self._number if customer.startswith(_WHATSAPP) else self._number
         form = {"To": customer, "From": sender, **content}
-        response, body = transport.post(self._http, self._messages_path, data=form)
+        response, body = transport.post(
+            self._http, f"{self._account_path}/Messages.json", data=form
+        )
         match body:
             case {"sid": str(provider_id)} if response.is_success:
                 return provider_id

@@ -54,12 +54,24 @@ class WhatsApp(Adapter):
         self._app_secret = app_secret.encode()
         self._verify_token = verify_token
         self._template = {"name": template, "language": {"code": template_language}}
-        self._messages_path = f"/{API_VERSION}/{phone_number_id}/messages"
+        self._number_path = f"/{API_VERSION}/{phone_number_id}"
+        self._messages_path = f"{self._number_path}/messages"
         self._http = transport.client(api_url, headers={"Authorization": f"Bearer {access_token}"})
 
     def handshake(self, query: Mapping[str, str]) -> str | None:
         ours = same_secret(query.get("hub.verify_token", ""), self._verify_token)
         return query.get("hub.challenge") if ours and query.get("hub.mode") == "subscribe" else None
+
+    def check_account(self) -> bool:
+        response, body = transport.get(self._http, self._number_path)
+        match body:
+            case {"error": {"code": 100, "error_subcode": 33}}:
+                raise AccountError("no such phone number id")
+            case {"error": {"code": int(code)}} if code in _ACCOUNT_CODES:
+                raise AccountError(str(code))
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise AccountError("HTTP 401")
+        return response.is_success
 
     def phone(self, customer: str) -> str | None:
         return f"+{customer}" if customer.isdecimal() else None

@@ -44,8 +44,10 @@ def of_queue(redis: Redis) -> QueueVitals:
     with redis.pipeline(transaction=False) as pipeline:
         for address in (Address.from_key(key.decode()) for key in due):
             if address.channel != CHORE_CHANNEL:
-                pipeline.llen(mail_key(address)).lindex(mail_key(address), 0)
-        *mailboxes, (seconds, microseconds) = pipeline.time().execute()
+                pipeline.llen(mail_key(address))
+                pipeline.lindex(mail_key(address), 0)
+        pipeline.time()
+        *mailboxes, (seconds, microseconds) = pipeline.execute()
     now, slots = seconds + microseconds / 1e6, heartbeats.alive(redis)
     oldest = min((Letter.parse(raw).arrived_at for raw in mailboxes[1::2] if raw), default=now)
     return QueueVitals(len(slots), sum(slots), sum(mailboxes[::2]), round(now - oldest, 3))

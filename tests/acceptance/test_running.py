@@ -115,3 +115,4 @@ def test_the_wheel_holds_every_file_of_the_packages(tmp_path):
     packages = ("cli", "config", "console", "graphs", "producers", "teranga", "worker")
     files = (path for name in packages for path in (ROOT / name).rglob("*") if path.is_file())
     assert {os.path.relpath(path, ROOT) for path in files if path.suffix != ".pyc"} <= packed
+    assert {f"{name}/py.typed" for name in packages} <= packed

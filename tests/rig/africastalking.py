@@ -1,7 +1,7 @@
 """Stands in for Africa's Talking, and writes its callbacks."""
 
 import uuid
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from teranga.adapters.base import Webhook
 from tests.rig.server import StandIn
@@ -34,8 +34,12 @@ class AfricasTalking(StandIn):
         }
 
     def respond(self, request):
-        if (request.headers.get("apikey"), request.form.get("username")) != (API_KEY, USERNAME):
+        path, _, query = request.path.partition("?")
+        username = (dict(parse_qsl(query)) | request.form).get("username")
+        if (request.headers.get("apikey"), username) != (API_KEY, USERNAME):
             return 401, b"The supplied authentication is invalid"
+        if path == "/version1/user":
+            return 200, {"UserData": {"balance": "XOF 5000.0000"}}
         if request.path != "/version1/messaging":
             return 404, b"Not found"
         if request.form.get("from") != SHORTCODE:

@@ -11,8 +11,8 @@ from tests.rig.server import StandIn
 APP_SECRET, VERIFY_TOKEN, ACCESS_TOKEN, NUMBER_ID = "app-secret", "verify-me", "access-token", "42"
 
 
-def error(code):
-    return {"error": {"code": code, "message": "…", "type": "OAuthException"}}
+def error(code, **more):
+    return {"error": {"code": code, "message": "…", "type": "OAuthException", **more}}
 
 
 class Meta(StandIn):
@@ -33,8 +33,10 @@ class Meta(StandIn):
     def respond(self, request):
         if request.headers.get("authorization") != f"Bearer {ACCESS_TOKEN}":
             return 401, error(190)
+        if request.path == f"/v25.0/{NUMBER_ID}":
+            return 200, {"id": NUMBER_ID, "verified_name": "Boutique"}
         if request.method == "GET":
-            return self._files.get(request.path, (404, error(100)))
+            return self._files.get(request.path, (400, error(100, error_subcode=33)))
         if request.path != f"/v25.0/{NUMBER_ID}/messages":
             return 400, error(100)
         sent = request.json

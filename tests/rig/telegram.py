@@ -24,7 +24,7 @@ def ok(result):
 class Telegram(StandIn):
     def __init__(self):
         super().__init__()
-        self.accepted = []
+        self.accepted, self.webhook_url = [], ""
         # The updates that no poll has confirmed yet.
         self.waiting = []
         self._arrival = threading.Condition()
@@ -47,6 +47,10 @@ class Telegram(StandIn):
                 return ok({"message_id": len(self.texts(request.json["chat_id"]))})
             case "sendChatAction" | "answerCallbackQuery":
                 return ok(True)
+            case "getMe":
+                return ok({"id": 4242, "is_bot": True, "username": "boutique_bot"})
+            case "getWebhookInfo":
+                return ok({"url": self.webhook_url, "pending_update_count": 0})
             case "getFile":
                 return ok({"file_path": f"files/{request.json['file_id']}"})
             case "getUpdates":

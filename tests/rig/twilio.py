@@ -36,6 +36,8 @@ class Twilio(StandIn):
     def respond(self, request):
         if request.headers.get("authorization") != BASIC:
             return 401, error(20003)
+        if request.path == f"/2010-04-01/Accounts/{ACCOUNT_SID}.json":
+            return 200, {"sid": ACCOUNT_SID, "status": "active"}
         if request.path == "/v2/Indicators/Typing.json":
             return 200, {"success": True}
         if request.path != f"/2010-04-01/Accounts/{ACCOUNT_SID}/Messages.json":
