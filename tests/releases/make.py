@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cli.embedded_redis import server_command
 from tests import releases as stored
+from tests.releases.public import facts
 from tests.rig import meta
 from tests.rig.site import TERANGA, Site
 from tests.rig.waiting import until
@@ -69,6 +70,7 @@ def main():
         shutil.copytree(site.data, target / "data", ignore=passing)
         shutil.copytree(site.shop, target / "shop")
         shutil.copy(site.folder / "backup.zip", target)
+    (target / "public.txt").write_text("".join(f"{fact}\n" for fact in sorted(facts())))
     print(target)
 
 
