@@ -1,6 +1,5 @@
 """The Redis server that `teranga up` runs when it is given none."""
 
-import asyncio
 import hashlib
 import os
 import shutil
@@ -11,6 +10,7 @@ from urllib.parse import quote
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from cli import conda_forge
 from cli.errors import CommandError
 
 _LONGEST_SOCKET_PATH = 100  # the system's limit is 104 or 108 bytes
@@ -63,20 +63,9 @@ def find_server() -> str:
     with FileLock(f"{prefix}.lock"):
         if not (prefix / "installed").exists():
             print("Installing Redis from conda-forge, once…", file=sys.stderr)  # noqa: T201
-            try:
-                asyncio.run(_install(prefix))
-            except Exception as error:
+            if not conda_forge.install("redis-server", prefix):
                 raise CommandError(
-                    f"Redis could not be downloaded ({type(error).__name__}): "
-                    "install redis-server, or set REDIS_URL"
-                ) from error
+                    "Redis could not be downloaded: install redis-server, or set REDIS_URL"
+                )
             (prefix / "installed").touch()
     return str(prefix / "bin" / "redis-server")
-
-
-async def _install(prefix: Path) -> None:
-    import rattler
-
-    machine = rattler.VirtualPackage.detect()
-    packages = await rattler.solve(["conda-forge"], ["redis-server"], virtual_packages=machine)
-    await rattler.install(packages, prefix, show_progress=sys.stderr.isatty())

@@ -1,6 +1,5 @@
 """A PostgreSQL server of the test's own, on a socket in a scratch folder."""
 
-import asyncio
 import os
 import pwd
 import shutil
@@ -16,6 +15,7 @@ import psycopg
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from cli import conda_forge
 from tests.rig.waiting import until
 
 
@@ -30,17 +30,9 @@ def find_programs():
     prefix = cache / "postgresql"
     with FileLock(f"{prefix}.lock"):
         if not (prefix / "installed").exists():
-            asyncio.run(_install(prefix))
+            assert conda_forge.install("postgresql", prefix), "PostgreSQL could not be downloaded"
             (prefix / "installed").touch()
     return prefix / "bin"
-
-
-async def _install(prefix):
-    import rattler
-
-    machine = rattler.VirtualPackage.detect()
-    packages = await rattler.solve(["conda-forge"], ["postgresql"], virtual_packages=machine)
-    await rattler.install(packages, prefix, show_progress=False)
 
 
 class Postgres:
