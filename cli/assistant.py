@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.request import getproxies
@@ -23,10 +24,12 @@ from graphs.local import Local
 from graphs.model import Model
 from graphs.routing import RoutingGraph
 from graphs.tools import Toolbox
+from teranga.domain.lessons import Lesson
 from teranga.domain.profile import Profile
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder import set_up
 from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, EncoderFiles
+from teranga.store.outages import OUTAGES
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +51,19 @@ def open_library(parts: Parts, *, wait: bool = False) -> Library:
     elif files:
         log.warning("the encoder is not here yet: running on n-grams while it is fetched")
         threading.Thread(target=set_up, args=(files,), daemon=True).start()
-    return Library(parts.shop_dir, files, parts.cache_dir)
+    return Library(parts.shop_dir, files, parts.cache_dir, _lessons(parts))
+
+
+def _lessons(parts: Parts) -> Callable[[], list[Lesson]]:
+    """While the database is away, those last read still hold."""
+    known: list[Lesson] = []
+
+    def read() -> list[Lesson]:
+        with suppress(*OUTAGES):
+            known[:] = parts.learning.learned()
+        return known
+
+    return read
 
 
 def build_graph(

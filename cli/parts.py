@@ -18,6 +18,7 @@ from teranga.adapters.base import Adapter
 from teranga.knowledge.profile_file import EXAMPLE_SHOP, ProfileFile
 from teranga.knowledge.watched import write_whole
 from teranga.review.approvals import Approvals
+from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
@@ -26,6 +27,7 @@ from teranga.store.redis_client import connect
 
 if TYPE_CHECKING:
     from teranga.adapters.shop_api import ShopApi
+    from teranga.knowledge.uploads import Uploads
 
 
 class Parts:
@@ -110,12 +112,25 @@ class Parts:
         return ProfileFile(self.shop_dir, self.cache_dir)
 
     @cached_property
+    def uploads(self) -> "Uploads":
+        from teranga.knowledge.uploads import Uploads
+
+        is_own = self.shop_dir != EXAMPLE_SHOP and (
+            self.settings.shop_dir is not None or not self.settings.postgres_url
+        )
+        return Uploads(self.shop_dir, self.profile_file.current, is_own)
+
+    @cached_property
     def queue(self) -> ReviewQueue:
         return ReviewQueue(self.database, self.mailboxes, self.profile_file.current, self.adapters)
 
     @cached_property
     def approvals(self) -> Approvals:
         return Approvals(self.database, self.mailboxes, self.profile_file.current)
+
+    @cached_property
+    def learning(self) -> Learning:
+        return Learning(self.database)
 
     @cached_property
     def adapters(self) -> dict[str, Adapter]:

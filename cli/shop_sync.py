@@ -5,11 +5,12 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from filelock import FileLock
 
 from teranga.domain.messages import CHORE_CHANNEL, Address
+from teranga.knowledge.own_files import is_shared, own_files
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
 from teranga.knowledge.watched import MAX_FILE_BYTES, write_whole
 from teranga.store import shop_files
@@ -17,8 +18,6 @@ from teranga.store.database import Database
 from teranga.store.outages import OUTAGES
 
 EVERY_SECONDS = 2
-# Only what the bot reads: the folder may also hold `.env`, the data folder, or code.
-_TOP_FILES = ("shop.toml", "examples.csv", "orders.csv")
 # Tells a shop with no files from one that was never published.
 _MARKER = ".published"
 
@@ -106,19 +105,6 @@ def keep_in_step(side: Publisher | Mirror) -> None:
 
     attempt()
     threading.Thread(target=repeat, name="shop files", daemon=True).start()
-
-
-def own_files(folder: Path) -> dict[str, Path]:
-    paths = [*(folder / name for name in _TOP_FILES), *(folder / "knowledge").rglob("*")]
-    named = {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
-    return {name: path for name, path in named.items() if is_shared(name)}
-
-
-def is_shared(name: str) -> bool:
-    """Nothing hidden, which also keeps a name from the database inside the folder."""
-    parts = PurePosixPath(name).parts
-    hidden = "\0" in name or any(part.startswith((".", "__")) for part in parts)
-    return name in _TOP_FILES or (name.startswith("knowledge/") and not hidden)
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -5,12 +5,14 @@ import re
 import secrets
 import threading
 import unicodedata
+from dataclasses import replace
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 from sqlalchemy import Connection
 
-from teranga.domain.limits import BadInputError, checked_id, storable
+from teranga.domain.hours import OpeningHours
+from teranga.domain.limits import BadInputError, storable
 from teranga.domain.phones import canonical_phone
 from teranga.review.refusals import ConflictError, NotFoundError
 from teranga.store import accounts
@@ -39,21 +41,30 @@ class Accounts:
             return accounts.listed(connection)
 
     def add(
-        self, name: str, password: str, whatsapp: str | None = None, telegram: str | None = None
+        self,
+        name: str,
+        password: str,
+        whatsapp: str | None = None,
+        telegram: str | None = None,
+        hours: str | None = None,
     ) -> None:
         if not re.fullmatch(r"\w([\w .'@-]{0,38}\w)?", name):
             raise BadInputError(
                 "a name is 1 to 40 letters or digits, with . - ' @ or spaces inside"
             )
-        phone = canonical_phone(whatsapp) if whatsapp else None
-        if whatsapp and not phone:
-            raise BadInputError("--whatsapp must be an international number, such as +221770000101")
-        account = Account(name, phone, checked_id(telegram, "--telegram") if telegram else None)
         hashed = _hashed(password)
         with self._database.write() as connection:
             if _named(connection, name):
                 raise ConflictError("there is already an agent of that name")
+            account = _checked(connection, Account(name, whatsapp, telegram, hours))
             accounts.add(connection, account, hashed, self._database.now())
+
+    def change(self, name: str, **given: str) -> None:
+        """Set her `whatsapp`, `telegram` or `hours`. An empty one is cleared."""
+        with self._database.write() as connection:
+            name = _existing(connection, name)
+            account = next(found for found in accounts.listed(connection) if found.name == name)
+            accounts.change(connection, _checked(connection, replace(account, **given)))
 
     def set_password(self, name: str, password: str) -> None:
         hashed = _hashed(password)
@@ -86,6 +97,22 @@ class Accounts:
     def logged_in(self, token: str) -> str | None:
         with self._database.read() as connection:
             return accounts.logged_in(connection, _digest(token), self._database.now())
+
+
+def _checked(connection: Connection, typed: Account) -> Account:
+    phone = canonical_phone(typed.whatsapp) if typed.whatsapp else None
+    if typed.whatsapp and not phone:
+        raise BadInputError("--whatsapp must be an international number, such as +221770000101")
+    chat = (typed.telegram or "").strip() or None
+    if chat and not re.fullmatch(r"[0-9]{1,20}", chat):
+        raise BadInputError("--telegram must be the number of her private chat with the bot")
+    if typed.hours:
+        OpeningHours.typed(typed.hours)
+    for other in accounts.listed(connection):
+        shared = (phone and other.whatsapp == phone) or (chat and other.telegram == chat)
+        if shared and other.name != typed.name:
+            raise ConflictError(f"this phone is already {other.name}'s")
+    return Account(typed.name, phone, chat, typed.hours or None)
 
 
 def _named(connection: Connection, typed: str) -> str | None:

@@ -52,8 +52,10 @@ def action_routes(
     router = APIRouter(prefix="/conversations/{conversation_id}")
 
     @router.get("", dependencies=[Depends(pages.agent)])
-    def show(request: Request, conversation_id: int, before: RowId = None) -> Response:
-        return page.render(request, conversation_id, before)
+    def show(
+        request: Request, conversation_id: int, before: RowId = None, corrected: RowId = None
+    ) -> Response:
+        return page.render(request, conversation_id, before, corrected=corrected)
 
     @router.post("/{act}")
     def do(

@@ -1,6 +1,5 @@
 """Draws one conversation, with all that is known of its customer."""
 
-import uuid
 from typing import Any
 
 from fastapi import Request, Response
@@ -13,6 +12,7 @@ from teranga.domain.delivery import AWAITING_CUSTOMER
 from teranga.domain.messages import Conversation, Message
 from teranga.domain.tickets import Note, Ticket
 from teranga.review import reach
+from teranga.review.queue import resend_id
 from teranga.review.refusals import NotFoundError
 from teranga.store import accounts, approvals, inbox, media, notes, tickets
 
@@ -97,12 +97,12 @@ def _merged(messages: list[Message], written: list[Note]) -> list[Message | Note
 
 
 def _resent(messages: list[Message], history: list[Ticket]) -> set[int]:
-    """The failed replies whose second try exists, under the id that `ReviewQueue` gives it."""
+    """The failed replies whose second try exists."""
     ids = {message.id for message in messages}
     return {
         message.seq
         for message in messages
         if message.status in {"failed", "unknown"}
         for ticket in history
-        if uuid.uuid5(uuid.NAMESPACE_OID, f"{ticket.id}:resend:{message.seq}").hex in ids
+        if resend_id(ticket.id, message) in ids
     }

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -17,7 +17,7 @@ from console.accounts import LOGIN_SECONDS, Accounts
 from console.wording import LANGUAGES, Wording
 from teranga.adapters.base import same_secret
 from teranga.domain.profile import Profile
-from teranga.store import inbox, switches
+from teranga.store import inbox, staff_messages, switches
 from teranga.store.database import Database
 
 LOGIN_COOKIE, GUEST_COOKIE, LANGUAGE_COOKIE = "teranga_login", "teranga_guest", "teranga_language"
@@ -118,6 +118,9 @@ class Pages:
             with self.database.read() as connection:
                 shared["nav_counts"] = inbox.counts(connection)
                 on = switches.current(connection)
+                shared["missed_alerts"] = _by_agent(
+                    staff_messages.failures(connection, wording.now)
+                )
             shared["bot_paused_by"] = on.get(switches.PAUSED)
             shared["account_faults"] = {
                 name.removeprefix(switches.ACCOUNT_FAULT): code
@@ -133,10 +136,24 @@ class Pages:
         return response
 
 
+def attachment(filename: str) -> dict[str, str]:
+    """The headers of a file that the browser saves, and neither shows nor keeps."""
+    name = quote(filename, errors="replace")
+    return {**_HEADERS, "Content-Disposition": f"attachment; filename*=utf-8''{name}"}
+
+
 def local_path(wanted: str) -> str:
     """Somewhere to send a browser back to, which is never another site."""
     ours = wanted.startswith("/") and not wanted.startswith("//") and "\\" not in wanted
     return wanted if ours and wanted.isprintable() else "/"
+
+
+def _by_agent(failures: list[tuple[str, int | None, str]]) -> dict[str, tuple[list[int], str]]:
+    """Each agent's tickets, and the latest cause."""
+    return {
+        agent: (sorted({ticket for who, ticket, _ in failures if who == agent and ticket}), cause)
+        for agent, cause in {agent: cause for agent, _, cause in failures}.items()
+    }
 
 
 def _here(request: Request) -> str:

@@ -44,7 +44,7 @@ class Nodes:
             route = "human"
         elif text.strip() and not choice:
             question = Question(text, text, history, language, context_of(runtime))
-            route = self.model.classify(question)
+            route = self.library.current().taught_route(text) or self.model.classify(question)
 
         reason: Reason | None = None
         if route in {"dispute", "human"}:
@@ -82,6 +82,8 @@ class Nodes:
             }
             found = self.rag.invoke(asked, context=context_of(runtime))
             draft, logs = found["draft"], logs + found["logs"]
+            if self.library.current().is_mistake(str(message.text), draft.text):
+                draft, logs = Draft(), [*logs, "Réponse signalée comme fausse"]
         found_out = {"sources": list(draft.sources), "logs": logs}
         if draft.partial or not draft.text:
             return {**found_out, "reason": "unknown", "partial_answer": draft.text}

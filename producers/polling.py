@@ -55,6 +55,6 @@ def _poll(adapter: Telegram, producer: Producer, offset: int | None) -> int | No
         if parsed.malformed:
             log.warning("malformed", extra={"channel": adapter.name, "items": parsed.malformed})
         if kept := [*parsed.messages, *parsed.notices]:
-            producer.accept(kept)
+            producer.accept_signed(kept)
     # An offset is dropped once used: after a quiet week Telegram's ids restart at random.
     return updates[-1]["update_id"] + 1 if updates else None

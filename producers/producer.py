@@ -3,6 +3,7 @@
 import logging
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from teranga.domain.delivery import Receipt
@@ -30,6 +31,10 @@ class Producer:
         message_id = uuid.uuid4().hex if id is None else id
         self.accept([Inbound(channel, customer, message_id, text=checked_text(text))])
         return message_id
+
+    def accept_signed(self, messages: Sequence[Inbound], receipts: Sequence[Receipt] = ()) -> None:
+        """Queue what surely came from the provider, and so may be from staff."""
+        self.accept([replace(message, signed=True) for message in messages], receipts)
 
     def accept(self, messages: Sequence[Inbound], receipts: Sequence[Receipt] = ()) -> None:
         """Queue what an adapter parsed."""

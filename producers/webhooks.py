@@ -32,7 +32,7 @@ def webhook_routes(
             log.warning("malformed", extra={"channel": adapter.name, "items": parsed.malformed})
             if not (parsed.messages or parsed.receipts or parsed.notices):
                 raise BadInputError("the body does not have the shape that this provider sends")
-        producer.accept([*parsed.messages, *parsed.notices], parsed.receipts)
+        producer.accept_signed([*parsed.messages, *parsed.notices], parsed.receipts)
 
     @router.get("/{channel}")
     def handshake(channel: str, request: Request) -> Response:

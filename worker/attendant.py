@@ -9,6 +9,7 @@ from redis import RedisError
 from structlog.contextvars import bound_contextvars
 
 from teranga.domain.messages import Address, log_name
+from teranga.staff.desk import Desk
 from teranga.store import approvals, conversations, outbox
 from teranga.store.database import Database
 from teranga.store.lease import Lease, Leases, StaleError
@@ -31,6 +32,7 @@ class Attendant:
     leases: Leases
     keeper: Keeper
     turns: Turns
+    desk: Desk
     delivery: Delivery
     approving: Approving
     # Work that belongs to no customer, and that one worker at a time must do.
@@ -65,6 +67,8 @@ class Attendant:
         self._catch_up(lease)  # first, so that an agent's reply never waits for a model
         if not lease.letters:
             return 0
+        if (wait := self.desk.serve(lease)) is not None:
+            return wait
         if wait := self._until_quiet(lease):
             return wait
         self.turns.take(lease)

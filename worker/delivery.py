@@ -18,7 +18,7 @@ from teranga.domain.delivery import (
 )
 from teranga.domain.messages import Conversation, Message
 from teranga.domain.profile import Profile
-from teranga.review.handover import hand_over
+from teranga.review.handover import hand_over_undelivered
 from teranga.store import changes, conversations, outbox, sends, switches, tickets
 from teranga.store.database import Database
 from teranga.store.lease import Lease
@@ -69,7 +69,7 @@ class Delivery:
                     connection, reply.seq, "unknown", now, error="interrupted"
                 )
             elif outbox.stop_watching(connection, reply.seq):
-                hand_over(connection, reply.conversation_id, "undelivered", self.profile(), now)
+                hand_over_undelivered(connection, reply, self.profile(), now)
         if interrupted:
             report_send(self.mailboxes.redis, "send", lease.address.channel, interrupted)
         changes.announce(self.mailboxes.redis, lease.address, ticket=True)
@@ -135,7 +135,7 @@ class Delivery:
         if isinstance(error, BlockedError):
             conversations.bump(connection, reply.conversation_id, opted_out_at=now)
         if settled and settled.status == "failed":
-            hand_over(connection, reply.conversation_id, "undelivered", self.profile(), now)
+            hand_over_undelivered(connection, reply, self.profile(), now)
         return settled
 
 

@@ -19,12 +19,16 @@ from teranga.adapters.shop_api import ShopApi
 from teranga.care import retention
 from teranga.domain.profile import Profile
 from teranga.knowledge.library import CHECK_EVERY_SECONDS, Library
+from teranga.staff import rounds
+from teranga.staff.desk import Desk
+from teranga.staff.dispatch import ALERTING, Dispatch
 from teranga.store import heartbeats
 from teranga.store.database import Database
 from teranga.store.lease import Leases
 from teranga.store.mailbox import RECEIPTS, Mailboxes
 from teranga.store.outages import OUTAGES
 from teranga.store.redis_client import connect
+from teranga.store.trials import TRIALS
 from worker.approving import Approving
 from worker.arrivals import Transcriber
 from worker.attendant import Attendant
@@ -35,6 +39,7 @@ from worker.reminders import REMINDERS, Reminders
 from worker.slot import run_slot
 from worker.sweeper import wake_due_rows
 from worker.telling import EVENTS, Telling
+from worker.trying import Trying
 from worker.tuning import tune_process
 from worker.turn import Turns
 
@@ -76,6 +81,7 @@ class Worker:
             ),
             "mailboxes": (0.1, mailboxes.sweep),
             "rows": (0.5, partial(wake_due_rows, self.database, mailboxes)),
+            "rounds": (rounds.EVERY_SECONDS, partial(mailboxes.wake, rounds.ROUNDS)),
             # Asking is what makes the library look for edits, and no customer may be asking.
             "files": (CHECK_EVERY_SECONDS / 4, self.library.current),
         }
@@ -118,6 +124,7 @@ class Worker:
                 self.messages_per_minute,
                 self.approve,
             ),
+            Desk(self.database, mailboxes, self.adapters, self._profile),
             Delivery(self.database, mailboxes, self.adapters, self._profile),
             Approving(
                 self.database,
@@ -131,6 +138,9 @@ class Worker:
                 RECEIPTS: Receipts(self.database, mailboxes, self._profile),
                 REMINDERS: Reminders(self.database, mailboxes, self._profile),
                 EVENTS: Telling(self.database, self.webhook),
+                ALERTING: Dispatch(self.database, mailboxes, self.adapters, self._profile),
+                rounds.ROUNDS: rounds.Rounds(self.database, self._profile),
+                TRIALS: Trying(self.database, mailboxes.redis, self.graph, self._profile),
                 retention.RETENTION: retention.Retention(self.database, self.retention_days),
             },
             self.quiet_seconds,

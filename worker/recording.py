@@ -9,9 +9,11 @@ from sqlalchemy import Connection
 from teranga.adapters.base import Adapter
 from teranga.domain.messages import Conversation
 from teranga.domain.profile import Profile
+from teranga.review import alerts
 from teranga.review.echoes import record_echo
 from teranga.review.handover import hand_over
 from teranga.review.reach import window_is_closed
+from teranga.review.suggesting import suggest_phrasing
 from teranga.store import conversations, media, outbox, threads, tickets, transcript, usage
 from teranga.store.lease import StaleError
 from worker.arrivals import Arrival
@@ -73,6 +75,10 @@ class Recording:
                 )
                 for file in arrival.files:
                     media.add(self.connection, seq, file)
+                if ticket := self.situation.ticket:
+                    alerts.tell(
+                        self.connection, ticket.agent, "relay", ticket, self.now, message_seq=seq
+                    )
 
     def _act(self, conversation: Conversation, decision: Decision, *, unanswered: bool) -> None:
         connection, profile, now = self.connection, self.profile, self.now
@@ -97,3 +103,5 @@ class Recording:
                 text=decision.reply,
                 **decision.recorded,
             )
+            if decision.chosen:
+                suggest_phrasing(connection, conversation, now)

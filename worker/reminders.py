@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Flag, Ticket
+from teranga.review import alerts
 from teranga.review.echoes import APP_AGENT, let_go
 from teranga.store import changes, events, tickets
 from teranga.store.database import Database
@@ -47,6 +48,8 @@ class Reminders:
                     flagged = True
                 elif flag and flag != ticket.flag:
                     events.add(connection, f"ticket.{flag}", replace(ticket, flag=flag), now)
+                    if flag != "idle":
+                        alerts.call_staff(connection, flag, ticket, now)
                     flagged = True
         if flagged:
             changes.announce(self.mailboxes.redis, changes.EVERYONE, ticket=True)

@@ -1,5 +1,8 @@
 """Finds the work that SQL says is due, whether or not Redis was ever told of it."""
 
+from itertools import compress
+
+from teranga.staff.dispatch import ALERTING
 from teranga.store import due
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
@@ -11,5 +14,5 @@ def wake_due_rows(database: Database, mailboxes: Mailboxes) -> None:
     with database.read() as connection:
         now = database.now()
         addresses = due.conversations_with_work(connection, now)
-        reminders, events = due.chores(connection, now)
-    mailboxes.wake(*addresses, *[REMINDERS] * reminders, *[EVENTS] * events)
+        chores = compress([REMINDERS, EVENTS, ALERTING], due.chores(connection, now))
+    mailboxes.wake(*addresses, *chores)

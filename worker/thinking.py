@@ -35,6 +35,8 @@ class Decision:
     language: Language | None = None
     checkpoint_id: str | None = None
     proposals: Sequence[tuple[Action, dict[str, str]]] = ()
+    # The reply is what the customer picked from a menu.
+    chosen: bool = False
     usage: Usage = field(default_factory=Usage)
 
     @property
@@ -88,6 +90,7 @@ def think(
         },
         language=state["language"],
         proposals=context.proposals,
+        chosen=bool(state["choice"]) and state["outcome"] == "answered",
         usage=context.usage,
         checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
     )

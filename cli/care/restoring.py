@@ -6,12 +6,12 @@ from pathlib import Path
 from cli.care import shop_folder
 from cli.care.session import SECRETS, caring, confirm, report
 from cli.parts import Parts
-from cli.shop_sync import is_shared
 from teranga.care import archive
 from teranga.care.errors import CareError
 from teranga.care.exclusion import standstill
 from teranga.care.restore import Withheld, is_empty, restore
 from teranga.care.staging import staging
+from teranga.knowledge.own_files import is_shared
 from teranga.knowledge.watched import write_whole
 
 

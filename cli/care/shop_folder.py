@@ -7,7 +7,8 @@ from pathlib import Path
 
 from cli.errors import CommandError
 from cli.parts import Parts
-from cli.shop_sync import Publisher, own_files
+from cli.shop_sync import Publisher
+from teranga.knowledge.own_files import own_files
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
 from teranga.store import shop_files
 

@@ -1,4 +1,4 @@
-"""`teranga agents`: who may log in to the console."""
+"""`teranga agents`: who may work in the console, and from which phone."""
 
 import json as json_text
 import sys
@@ -11,9 +11,19 @@ from cli.terminal import Json, show
 if TYPE_CHECKING:
     from console.accounts import Accounts
 
-app = typer.Typer(help="Manage staff's accounts for the console.", no_args_is_help=True)
+app = typer.Typer(help="Manage staff's accounts and phones.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(help="The name that she logs in with.")]
+WhatsApp = Annotated[
+    str | None,
+    typer.Option(metavar="NUMBER", help="Her own number, with its country code, to work from."),
+]
+Telegram = Annotated[
+    str | None, typer.Option(metavar="CHAT", help="The id of her chat with the bot, to work from.")
+]
+Hours = Annotated[
+    str | None, typer.Option(help='When she takes alerts, such as "lun-ven 8h-18h; sam 9h-13h".')
+]
 FromStdin = Annotated[
     bool, typer.Option("--password-stdin", help="Read the password from standard input.")
 ]
@@ -22,15 +32,26 @@ FromStdin = Annotated[
 @app.command()
 def add(
     name: Name,
-    whatsapp: Annotated[
-        str | None, typer.Option(metavar="NUMBER", help="For reminders, with its country code.")
-    ] = None,
-    telegram: Annotated[str | None, typer.Option(metavar="CHAT", help="For reminders.")] = None,
+    whatsapp: WhatsApp = None,
+    telegram: Telegram = None,
     from_stdin: FromStdin = False,
+    hours: Hours = None,
 ) -> None:
     """Make an account."""
-    _accounts().add(name, _password(from_stdin), whatsapp, telegram)
+    _accounts().add(name, _password(from_stdin), whatsapp, telegram, hours)
     show(f"{name} can now log in.")
+
+
+@app.command("set")
+def change(
+    name: Name, whatsapp: WhatsApp = None, telegram: Telegram = None, hours: Hours = None
+) -> None:
+    """Change her phone or her hours. An empty value, "", clears one."""
+    given = {"whatsapp": whatsapp, "telegram": telegram, "hours": hours}
+    if all(value is None for value in given.values()):
+        raise typer.BadParameter("give --whatsapp, --telegram or --hours")
+    _accounts().change(name, **{key: value for key, value in given.items() if value is not None})
+    show(f"{name} is changed.")
 
 
 @app.command("list")

@@ -16,6 +16,7 @@ from cli.web.refusals import documented, explain_errors
 from console.actions import action_routes
 from console.api.approvals import approval_routes
 from console.api.conversations import conversation_routes
+from console.api.suggestions import suggestion_routes
 from console.api.tickets import ticket_routes
 from console.assets import Assets
 from console.conversation import ConversationPage
@@ -30,6 +31,9 @@ from console.orders import Orders
 from console.overview import overview_routes
 from console.pages import STATIC, Pages
 from console.refusals import EXPLAINED, as_page
+from console.teaching.files import file_routes
+from console.teaching.lessons import lesson_routes
+from console.teaching.trying import trial_routes
 from producers import Producer
 from producers.api import message_routes
 from producers.chat.feed import Feed
@@ -73,6 +77,7 @@ def build_app(parts: Parts) -> FastAPI:
     api.include_router(conversation_routes(parts.database, parts.mailboxes))
     api.include_router(ticket_routes(parts.queue, live))
     api.include_router(approval_routes(parts.approvals))
+    api.include_router(suggestion_routes(parts.learning))
     app.include_router(api, responses=documented())
 
     budget, profile = budget_of(parts.settings), parts.profile_file.current
@@ -120,6 +125,9 @@ def _console(parts: Parts, live: Live) -> FastAPI:
         action_routes(pages, page, parts.queue, parts.approvals),
         decision_routes(pages, page, parts.approvals),
         event_routes(pages, page, live),
+        lesson_routes(pages, parts.learning),
+        file_routes(pages, parts.uploads),
+        trial_routes(pages, parts.mailboxes),
         overview_routes(pages, parts.database, parts.queue, profile, budget_of(settings)),
     ):
         console.include_router(router)

@@ -7,8 +7,8 @@ from statistics import median
 
 from sqlalchemy import Connection
 
-from console.overview.period import Period
 from teranga.domain.budget import Budget
+from teranga.domain.period import Period
 from teranga.store import figures, usage
 from teranga.store.figures import Service, Traffic
 

@@ -6,17 +6,17 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 
-from console.overview import questions
 from console.overview.charts import Chart, bar_chart
 from console.overview.exports import EXPORTS, csv_chunks
 from console.overview.formats import Formats
-from console.overview.period import Period
 from console.overview.report import Report, read_report
 from console.pages import Pages
 from teranga.domain.budget import Budget
+from teranga.domain.period import Period
 from teranga.domain.profile import Profile
 from teranga.review.queue import ReviewQueue
-from teranga.store import figures, switches
+from teranga.review.unanswered import most_asked
+from teranga.store import switches
 from teranga.store.database import Database
 
 Days = Literal["7", "30"]
@@ -38,11 +38,8 @@ def overview_routes(
         period = Period.ending(now, int(days), profile().timezone)
         with database.read() as connection:
             report = read_report(connection, period, now, budget)
-            asked = figures.unanswered(
-                connection, period.span, questions.MAX_QUESTIONS, questions.MAX_LENGTH
-            )
+            groups = most_asked(connection, period.span)
             paused_by = switches.current(connection).get(switches.PAUSED)
-        groups = questions.grouped(asked)
         return pages.render(
             request,
             "overview.html",

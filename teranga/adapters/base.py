@@ -103,6 +103,10 @@ class Adapter(ABC):
         """Fetch what a message with a `media` detail points to, or raise `MediaError`."""
         return iter(())
 
+    def send_file(self, customer: str, file: File, caption: str) -> str:
+        """Pass a customer's file on to an agent. Like `send`, it returns the provider's id."""
+        raise RefusedError("no files")
+
     def needs_start(self, customer: str) -> bool:
         """Whether an opt-out lasts until START, and not just until the customer writes again."""
         return False
@@ -115,8 +119,8 @@ class Adapter(ABC):
     def has_template(self) -> bool:
         return False
 
-    def send_template(self, customer: str) -> None:
-        """Send the shop's approved template, which invites the customer to write again."""
+    def send_template(self, customer: str) -> str | None:
+        """Send the shop's template, which invites them to write again. Return its id if known."""
         raise RefusedError("no template")
 
 

@@ -42,6 +42,12 @@ _SERVICE_EVENTS = {
     "write_access_allowed",
 }  # fmt: skip
 _NOTICES: dict[str, Literal["opt_out", "opt_in"]] = {"kicked": "opt_out", "member": "opt_in"}
+_SHOWN_AS = {
+    "image/jpeg": ("sendPhoto", "photo"),
+    "image/png": ("sendPhoto", "photo"),
+    "audio/ogg": ("sendVoice", "voice"),
+    "video/mp4": ("sendVideo", "video"),
+}
 _TOKEN_IN_URL = re.compile(r"/bot\d+(:|%3A)[^/\s]+")
 
 
@@ -123,10 +129,13 @@ class Telegram(Adapter):
         if options and all(0 < len(o["id"].encode()) <= _MAX_CHOICE_BYTES for o in options):
             rows = [[{"text": o["title"], "callback_data": o["id"]}] for o in options]
             payload["reply_markup"] = {"inline_keyboard": rows}
-        match self._call("sendMessage", payload):
-            case {"message_id": int(number)}:
-                return f"{outgoing.customer}:{number}"
-        raise InDoubtError("no message id")
+        return _message_id(outgoing.customer, self._call("sendMessage", payload))
+
+    def send_file(self, customer: str, file: File, caption: str) -> str:
+        method, field = _SHOWN_AS.get(file.bare_type, ("sendDocument", "document"))
+        form = {"chat_id": customer, "caption": caption}
+        sent = self._call(method, None, data=form, files={field: transport.upload(file)})
+        return _message_id(customer, sent)
 
     def show_typing(self, message: Inbound) -> None:
         try:
@@ -150,7 +159,7 @@ class Telegram(Adapter):
         # The file server calls nearly everything application/octet-stream.
         yield File(message.details.get("media_type", file.media_type)[:100], file.data)
 
-    def _call(self, method: str, payload: dict[str, Any], **options: Any) -> Any:
+    def _call(self, method: str, payload: dict[str, Any] | None, **options: Any) -> Any:
         path = f"{self._bot_path}/{method}"
         response, body = transport.post(self._http, path, json=payload, **options)
         match body:
@@ -169,6 +178,8 @@ class Telegram(Adapter):
         kind, text, details = _content(message)
         details["sent_at"] = message.get("date")
         customer, name = _number(message["chat"]["id"]), _name(message.get("from") or {})
+        if quoted := (message.get("reply_to_message") or {}).get("message_id"):
+            details["quotes"] = f"{customer}:{quoted}"
         return Inbound(self.name, customer, update_id, kind, text, name, details)
 
     def _tap(self, update_id: str, tap: dict[str, Any]) -> Inbound:
@@ -178,6 +189,13 @@ class Telegram(Adapter):
         details = {"choice": tap["data"], "callback": tap["id"]}
         customer = _number(sender["id"])
         return Inbound(self.name, customer, update_id, "text", text, _name(sender), details)
+
+
+def _message_id(chat: str, sent: object) -> str:
+    match sent:
+        case {"message_id": int(number)}:
+            return f"{chat}:{number}"
+    raise InDoubtError("no message id")
 
 
 def _content(message: dict[str, Any]) -> tuple[Kind, str | None, dict[str, Any]]:

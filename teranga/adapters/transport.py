@@ -1,10 +1,12 @@
 """HTTP calls to a provider, with failures sorted by whether the request can have arrived."""
 
+import mimetypes
 from typing import Any
 
 import httpx
 
 from teranga.domain.delivery import InDoubtError, RefusedError, RetryLaterError, SendError
+from teranga.domain.media import File
 
 
 def client(base_url: str, **options: Any) -> httpx.Client:
@@ -34,6 +36,11 @@ def _call(
     except ValueError:
         body = None
     return response, body if isinstance(body, dict) else {}
+
+
+def upload(file: File) -> tuple[str, bytes, str]:
+    """A file as one part of a form."""
+    return f"file{mimetypes.guess_extension(file.bare_type) or ''}", file.data, file.bare_type
 
 
 def error_by_status(response: httpx.Response, code: object = None) -> SendError:

@@ -144,10 +144,10 @@ class Twilio(Adapter):
     def has_template(self) -> bool:
         return self._template is not None
 
-    def send_template(self, customer: str) -> None:
+    def send_template(self, customer: str) -> str:
         if self._template is None:
             raise RefusedError("no template")
-        self._create(customer, {"ContentSid": self._template})
+        return self._create(customer, {"ContentSid": self._template})
 
     def _sign(self, text: str) -> str:
         digest = hmac.digest(self._auth_token, text.encode(errors="replace"), "sha1")
@@ -171,6 +171,7 @@ class Twilio(Adapter):
             return
         sender, sid = form["From"], form["MessageSid"]
         kind, text, details = _content(form)
+        details["quotes"] = form.get("OriginalRepliedMessageSid", "")
         parsed.messages.append(
             Inbound(self.name, sender, sid, kind, text, form.get("ProfileName"), details)
         )

@@ -31,6 +31,8 @@ _PERMANENT_CODES = {
     *range(132000, 132017),
 }  # fmt: skip
 _MENU_LENGTH, _BUTTON_LENGTH, _ROW_LENGTH = 1024, 20, 24
+_MAX_BUTTONS = 3
+_IMAGES = {"image/jpeg", "image/png"}
 _MEDIA_DOMAINS = ("fbsbx.com", "fbcdn.net", "whatsapp.net")
 # Someone who hides their number behind a username has an id such as SN.1349120865.
 _USER_ID = re.compile(r"[A-Za-z]{2}\..+")
@@ -91,6 +93,21 @@ class WhatsApp(Adapter):
             content["biz_opaque_callback_data"] = outgoing.reference
         return self._post(outgoing.customer, content)
 
+    def send_file(self, customer: str, file: File, caption: str) -> str:
+        part = name, _, media_type = transport.upload(file)
+        form = {"messaging_product": "whatsapp", "type": media_type}
+        path = f"{self._number_path}/media"
+        response, body = transport.post(self._http, path, data=form, files={"file": part})
+        if not (response.is_success and "id" in body):
+            raise transport.error_by_status(response)
+        kind = media_type.partition("/")[0]
+        if media_type not in _IMAGES and kind not in {"audio", "video"}:
+            kind = "document"
+        # A sound takes no caption, and only a document has a name.
+        about = {"audio": {}, "document": {"caption": caption, "filename": name}}
+        content = {"id": body["id"], **about.get(kind, {"caption": caption})}
+        return self._post(customer, {"type": kind, kind: content})
+
     def has_window(self, customer: str) -> bool:  # noqa: ARG002
         return True
 
@@ -98,8 +115,8 @@ class WhatsApp(Adapter):
     def has_template(self) -> bool:
         return self._template["name"] is not None
 
-    def send_template(self, customer: str) -> None:
-        self._post(customer, {"type": "template", "template": self._template})
+    def send_template(self, customer: str) -> str:
+        return self._post(customer, {"type": "template", "template": self._template})
 
     def show_typing(self, message: Inbound) -> None:
         sign = {"status": "read", "message_id": message.id, "typing_indicator": {"type": "text"}}
@@ -124,7 +141,8 @@ class WhatsApp(Adapter):
 def _menu(outgoing: Outgoing) -> dict[str, Any]:
     """Buttons where every title fits one, and otherwise a list, whose rows hold more."""
     body = {"text": outgoing.text}
-    if all(len(option["title"]) <= _BUTTON_LENGTH for option in outgoing.options):
+    titles = [option["title"] for option in outgoing.options]
+    if len(titles) <= _MAX_BUTTONS and max(map(len, titles)) <= _BUTTON_LENGTH:
         buttons = [{"type": "reply", "reply": dict(option)} for option in outgoing.options]
         return {"type": "button", "body": body, "action": {"buttons": buttons}}
     rows = [

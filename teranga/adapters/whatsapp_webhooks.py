@@ -54,6 +54,7 @@ def _read_messages(value: dict[str, Any], parsed: Parsed) -> None:
                 details |= {
                     "user_id": message.get("from_user_id"),
                     "sent_at": message.get("timestamp"),
+                    "quotes": (message.get("context") or {}).get("id"),
                 }
                 parsed.messages.append(
                     Inbound(CHANNEL, sender, message["id"], kind, text, names.get(sender), details)

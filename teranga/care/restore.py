@@ -124,5 +124,7 @@ def _withhold(connection: Connection, now: float) -> Withheld:
         .values(due_at=now, deadline=now + _RECONSIDER_SECONDS)
         .returning(schema.approvals.c.id)
     ).all()
+    alerts = update(schema.staff_messages).where(schema.staff_messages.c.due_at.is_not(None))
+    connection.execute(alerts.values(due_at=None, error="restored", text=None))
     events = connection.execute(delete(schema.events))
     return Withheld(replies.rowcount, sorted(approvals), events.rowcount)

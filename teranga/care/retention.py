@@ -9,7 +9,7 @@ from sqlalchemy import Column, Connection, Table, delete, exists, or_, select, u
 from teranga.care import belongings
 from teranga.care.erasure import anonymise, erase_threads, keep_ids
 from teranga.domain.messages import CHORE_CHANNEL, Address
-from teranga.store import conversations, schema
+from teranga.store import conversations, lessons, schema
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 
@@ -68,6 +68,7 @@ def _erase_old(connection: Connection, conversation_id: int, cutoff: float) -> N
     keep_ids(connection, conversation, schema.messages.c.created_at < cutoff)
     # The next turn makes the thread again from what is left of the transcript.
     erase_threads(connection, conversation)
+    lessons.make_the_shops(connection, conversation_id, before=cutoff)
     for table, link, is_old in _dated(cutoff):
         chosen = is_old & (link == conversation_id)
         belongings.erase(connection, table, chosen)

@@ -1,6 +1,7 @@
 """Opening hours, as an owner writes them: `lundi-vendredi = "9h-13h, 15h-19h30"`."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Self
@@ -8,11 +9,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import RootModel, model_validator
 
+from teranga.domain.limits import BadInputError
 from teranga.domain.text import fold
 
 _DAYS = ["lun mon", "mar tue", "mer wed", "jeu thu", "ven fri", "sam sat", "dim sun"]
 _TIME = r"([01]?\d|2[0-4])(?: ?[h:] ?([0-5]\d)?)?"
 _SPAN = re.compile(rf"(?:de )?{_TIME} ?(?:-|–|a|to) ?{_TIME}")
+_DAYS_THEN_TIMES = re.compile(r"(?:du )?(\D*?)[ :]*(?:de )?(\d[^;]*)")
 
 
 class OpeningHours(RootModel[dict[str, str]]):
@@ -22,6 +25,16 @@ class OpeningHours(RootModel[dict[str, str]]):
     def _readable(self) -> Self:
         _ = self.spans
         return self
+
+    @classmethod
+    def typed(cls, line: str) -> Self:
+        """From one line, such as `lun-ven 8h-18h; sam 9h-13h`. With no day, every day."""
+        parts = [part.strip() for part in re.split(r"[;\n]", fold(line)) if part.strip()]
+        found = [match for part in parts if (match := _DAYS_THEN_TIMES.fullmatch(part))]
+        if found and len(found) == len(parts):
+            with suppress(ValueError):
+                return cls({match[1] or "lun-dim": match[2] for match in found})
+        raise BadInputError('hours should look like "lun-ven 8h-18h; sam 9h-13h"')
 
     @cached_property
     def spans(self) -> dict[int, list[tuple[timedelta, timedelta]]]:

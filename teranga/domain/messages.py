@@ -69,11 +69,13 @@ class Inbound:
     text: str | None = None
     name: str | None = None
     # What the provider adds. Teranga reads `media` (there is a file to fetch), `choice` (the id
-    # of a tapped option) and `sent_at` (Unix seconds), and shows staff `filename`, `summary`,
-    # `latitude`, `longitude`, `name` and `address`.
+    # of a tapped option), `quotes` (the provider's id of a quoted message) and `sent_at` (Unix
+    # seconds). It shows staff `filename`, `summary`, `latitude`, `longitude`, `name`, `address`.
     details: dict[str, str] = field(default_factory=dict)
     # Set when this is not the customer's message. An echo is what the owner typed in her own app.
     notice: Literal["echo", "opt_out", "opt_in"] | None = None
+    # The provider itself named the sender. Only such a message can be an agent's.
+    signed: bool = False
 
     def __post_init__(self) -> None:
         Address.checked(self.channel, self.customer)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from string import Formatter
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
@@ -41,6 +41,8 @@ class Profile(BaseModel):
     reply_within_hours: float = Field(24, gt=0, le=24 * 30)
     idle_minutes: float = Field(30, gt=0)
     hours: OpeningHours = OpeningHours({})
+    # The hour at which staff's phones get the day's summary, or false for none.
+    summary_hour: Literal[False] | Annotated[int, Field(ge=1, le=23)] = 20
     # Replies that agents insert with a tap, by title.
     canned: dict[str, str] = {}
     endpoints: Endpoints = Endpoints()

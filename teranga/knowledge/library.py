@@ -1,17 +1,20 @@
-"""Keeps the local model in step with the shop's files."""
+"""Keeps the local model in step with the shop's files and with what staff have taught it."""
 
 import logging
 import threading
 import time
+from collections.abc import Callable, Sequence
 from copy import copy
 from pathlib import Path
 
+from teranga.domain.lessons import Lesson
 from teranga.knowledge.local.encoder import loaded
 from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.knowledge.local.model import LocalModel
 from teranga.knowledge.local.vectors import Vectors
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
-from teranga.knowledge.shop import ShopFolder
+from teranga.knowledge.shop import Shop, ShopFolder
+from teranga.knowledge.taught import with_lessons
 
 CHECK_EVERY_SECONDS = 2
 
@@ -22,8 +25,13 @@ class Library:
     """Runs on n-grams alone while `encoder` is None or its files are not ready."""
 
     def __init__(
-        self, shop_dir: Path, encoder: EncoderFiles | None = None, cache_dir: Path | None = None
+        self,
+        shop_dir: Path,
+        encoder: EncoderFiles | None = None,
+        cache_dir: Path | None = None,
+        lessons: Callable[[], Sequence[Lesson]] = list,
     ) -> None:
+        self._lessons = lessons
         self.shop_dir = shop_dir
         self._folder = ShopFolder(shop_dir, cache_dir)
         self._encoder_files = encoder
@@ -62,13 +70,10 @@ class Library:
                 Vectors(loaded(self._encoder_files), self._vectors_path),
                 None,
             )
-        shop = self._folder.read()
+        shop = with_lessons(self._folder.read(), self._lessons())
         if previous and previous.shop == shop:
             return previous
-        if previous and (previous.shop.passages, previous.shop.examples) == (
-            shop.passages,
-            shop.examples,
-        ):
+        if previous and _indexed(previous.shop) == _indexed(shop):
             model = copy(previous)  # a new order or a new sentence needs no new index
             model.shop = shop
             return model
@@ -76,3 +81,7 @@ class Library:
         self._vectors.save()
         log.info("indexed", extra={"passages": len(shop.passages), "encoder": model.has_encoder})
         return model
+
+
+def _indexed(shop: Shop) -> tuple[object, ...]:
+    return shop.passages, shop.examples, shop.mistakes

@@ -26,6 +26,8 @@ class Shop:
     orders: list[Record] | None = None
     # The files that cannot be read, each with its cause.
     problems: dict[str, str] = field(default_factory=dict)
+    # Questions, each with an answer that staff have marked as wrong for it.
+    mistakes: list[tuple[str, str]] = field(default_factory=list)
 
 
 class ShopFolder:

@@ -12,6 +12,7 @@ from teranga.domain.approvals import Action, Approval, ApprovalStatus, Verdict, 
 from teranga.domain.limits import BadInputError, checked_id
 from teranga.domain.messages import Address
 from teranga.domain.profile import Profile
+from teranga.review import alerts
 from teranga.review.refusals import DecidedError, NotFoundError
 from teranga.store import approvals, changes, conversations, events
 from teranga.store.database import Database
@@ -48,6 +49,8 @@ def hold(
         due_at=now,
     )
     events.add(connection, "approval.proposed", approval, now)
+    if approval.status == "pending":
+        alerts.ask_for_decision(connection, approval, now)
     return approval
 
 

@@ -2,8 +2,10 @@
 
 from sqlalchemy import Connection
 
+from teranga.domain.messages import Message
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import HEAD_START_HOURS, Reason, Ticket
+from teranga.review import alerts
 from teranga.store import events, tickets
 
 
@@ -38,6 +40,8 @@ def hand_over(
             rank=deadline - head_start,
         )
         events.add(connection, "ticket.opened", ticket, now)
+        if reason != "stepped_in":
+            alerts.call_staff(connection, "ticket", ticket, now)
         return ticket
     rank = min(ticket.rank, ticket.deadline - head_start)
     return tickets.change(
@@ -49,3 +53,10 @@ def hand_over(
         muted=ticket.muted or muted,
         unread=True,
     )
+
+
+def hand_over_undelivered(
+    connection: Connection, reply: Message, profile: Profile, now: float
+) -> None:
+    ticket = hand_over(connection, reply.conversation_id, "undelivered", profile, now)
+    alerts.tell(connection, reply.agent, "undelivered", ticket, now, message_seq=reply.seq)

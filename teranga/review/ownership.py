@@ -3,7 +3,9 @@
 from sqlalchemy import Connection
 
 from teranga.domain.tickets import Ticket
+from teranga.review import alerts
 from teranga.review.approvals import cancel_held_replies
+from teranga.review.suggesting import suggest_entry
 from teranga.store import conversations, events, outbox, tickets, transcript
 
 
@@ -19,6 +21,7 @@ def give(connection: Connection, ticket: Ticket, agent: str, now: float) -> Tick
 
 
 def release(connection: Connection, ticket: Ticket, now: float) -> Ticket:
+    alerts.call_colleagues(connection, ticket, now)
     released = tickets.change(
         connection, ticket, status="open", agent=None, claimed_at=None, remind_at=now
     )
@@ -30,6 +33,7 @@ def close(connection: Connection, ticket: Ticket, agent: str, now: float) -> Tic
     closed = tickets.change(
         connection, ticket, status="closed", agent=agent, closed_at=now, remind_at=None, flag=None
     )
+    suggest_entry(connection, closed, now)
     last = transcript.latest(connection, ticket.conversation_id, 1)
     conversations.bump(connection, ticket.conversation_id, settled_seq=last[0].seq if last else 0)
     events.add(connection, "ticket.closed", closed, now)

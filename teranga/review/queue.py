@@ -12,7 +12,7 @@ from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Message
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket, TicketStatus
-from teranga.review import ownership
+from teranga.review import alerts, ownership
 from teranga.review.handover import hand_over
 from teranga.review.reach import check_reachable
 from teranga.review.refusals import (
@@ -99,6 +99,7 @@ class ReviewQueue:
             notes.add(
                 connection, ticket.conversation_id, "handed", agent, colleague, self._database.now()
             )
+            alerts.tell(connection, colleague, "handed", ticket, self._database.now())
             return ownership.give(
                 connection, ticket, checked_id(colleague, "colleague"), self._database.now()
             )
@@ -135,7 +136,7 @@ class ReviewQueue:
             found = transcript.by_id(connection, conversation_id, checked_id(message_id))
         for message in found:
             if message.status in {"failed", "unknown"}:
-                return self.reply(ticket_id, agent, message.text or "", f"resend:{message.seq}")
+                return self.reply(ticket_id, agent, message.text or "", _resend_key(message))
         raise ConflictError("only a failed or doubtful reply can be sent again")
 
     def set_paused(self, paused: bool, agent: str) -> None:
@@ -151,7 +152,7 @@ class ReviewQueue:
         """Claim the ticket and queue the reply. The same `key` again sends nothing more."""
         text = checked_text(text)
         key = uuid.uuid4().hex if key is None else checked_id(key, "id")
-        reply_id = uuid.uuid5(uuid.NAMESPACE_OID, f"{ticket_id}:{key}").hex
+        reply_id = _reply_id(ticket_id, key)
         with self._acting_on(ticket_id) as (connection, ticket):
             for earlier in transcript.by_id(connection, ticket.conversation_id, reply_id):
                 if earlier.agent == agent:
@@ -220,6 +221,19 @@ class ReviewQueue:
         except RedisError:
             return set()
         return {letter.body["id"] for letter in letters if not letter.body.get("notice")}
+
+
+def resend_id(ticket_id: int, message: Message) -> str:
+    """The id of this reply's second try, if it has one."""
+    return _reply_id(ticket_id, _resend_key(message))
+
+
+def _resend_key(message: Message) -> str:
+    return f"resend:{message.seq}"
+
+
+def _reply_id(ticket_id: int, key: str) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_OID, f"{ticket_id}:{key}").hex
 
 
 def _existing(connection: Connection, ticket_id: int) -> Ticket:

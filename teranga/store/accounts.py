@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, or_, select, update
 
 from teranga.store.schema import agents, logins
 
@@ -12,11 +12,32 @@ class Account:
     name: str
     whatsapp: str | None
     telegram: str | None
+    hours: str | None = None
+
+
+_LISTED = select(agents.c.name, agents.c.whatsapp, agents.c.telegram, agents.c.hours).order_by(
+    agents.c.name
+)
+_WITH_A_PHONE = select(agents.c.name, agents.c.created_at).where(
+    or_(agents.c.whatsapp.is_not(None), agents.c.telegram.is_not(None))
+)
 
 
 def listed(connection: Connection) -> list[Account]:
-    query = select(agents.c.name, agents.c.whatsapp, agents.c.telegram).order_by(agents.c.name)
-    return [Account(**row._asdict()) for row in connection.execute(query)]
+    return [Account(**row._asdict()) for row in connection.execute(_LISTED)]
+
+
+def with_a_phone(connection: Connection) -> dict[str, float]:
+    """Their names, and when each account was made."""
+    return {row.name: row.created_at for row in connection.execute(_WITH_A_PHONE)}
+
+
+def change(connection: Connection, account: Account) -> None:
+    connection.execute(update(agents).filter_by(name=account.name).values(vars(account)))
+
+
+def set_hours(connection: Connection, name: str, hours: str | None) -> None:
+    connection.execute(update(agents).filter_by(name=name).values(hours=hours))
 
 
 def password_hash(connection: Connection, name: str) -> str | None:

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, bindparam, exists, select
 
 from teranga.domain.messages import Address
-from teranga.store.schema import approvals, conversations, events, messages, tickets
+from teranga.store.schema import approvals, conversations, events, messages, staff_messages, tickets
 
 _WITH_WORK = [
     select(conversations.c.channel, conversations.c.customer)
@@ -16,6 +16,7 @@ _WITH_WORK = [
 _CHORES = select(
     exists().where(tickets.c.remind_at <= bindparam("now")),
     exists().where(events.c.due_at <= bindparam("now")),
+    exists().where(staff_messages.c.due_at <= bindparam("now")),
 )
 
 
@@ -25,7 +26,6 @@ def conversations_with_work(connection: Connection, now: float) -> set[Address]:
     }
 
 
-def chores(connection: Connection, now: float) -> tuple[bool, bool]:
-    """Whether a reminder is due, and whether an event is."""
-    reminders, told = connection.execute(_CHORES, {"now": now}).one()
-    return bool(reminders), bool(told)
+def chores(connection: Connection, now: float) -> list[bool]:
+    """Whether a reminder is due, whether an event is, and whether an alert is."""
+    return list(map(bool, connection.execute(_CHORES, {"now": now}).one()))

@@ -17,21 +17,15 @@ from sqlalchemy import (
     select,
 )
 
+from teranga.domain.period import Span
 from teranga.store.schema import conversations, messages, tickets
 
 # A row of an export, by column name.
 Record = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Span:
-    """From `start`, up to but not including `end`."""
-
-    start: float
-    end: float
-
-    def holds(self, table: Table) -> ColumnElement[bool]:
-        return and_(table.c.created_at >= self.start, table.c.created_at < self.end)
+def _within(span: Span, table: Table) -> ColumnElement[bool]:
+    return and_(table.c.created_at >= span.start, table.c.created_at < span.end)
 
 
 @dataclass(frozen=True)
@@ -69,7 +63,7 @@ def traffic(connection: Connection, span: Span) -> Traffic:
             func.count(case((messages.c.author == "customer", 1))).label("received"),
             func.count(case((answer, 1))).label("answers"),
         )
-        .where(span.holds(messages))
+        .where(_within(span, messages))
         .group_by(messages.c.conversation_id)
         .subquery()
     )
@@ -90,7 +84,7 @@ def service(connection: Connection, span: Span, now: float) -> Service:
     """Of the tickets opened in the span. One closed in time with no reply has missed nothing."""
     late = func.coalesce(tickets.c.first_reply_at, tickets.c.closed_at, now) > tickets.c.deadline
     wait = tickets.c.first_reply_at - tickets.c.created_at
-    query = select(late.label("late"), wait.label("wait")).where(span.holds(tickets))
+    query = select(late.label("late"), wait.label("wait")).where(_within(span, tickets))
     rows = connection.execute(query).all()
     waits = [max(row.wait, 0) for row in rows if row.wait is not None]
     return Service(len(rows), sum(row.late for row in rows), waits)
@@ -113,7 +107,7 @@ def unanswered(connection: Connection, span: Span, limit: int, length: int) -> l
     )
     query = (
         select(messages.c.conversation_id, before.label("text"))
-        .where(span.holds(messages))
+        .where(_within(span, messages))
         .where(messages.c.outcome == "escalated", messages.c.route == "simple")
         .order_by(messages.c.created_at.desc())
         .limit(limit)
@@ -147,5 +141,5 @@ def _page(
     if after:
         span = Span(after["created_at"], span.end)
         query = query.where(or_(table.c.created_at > span.start, key > after[key.name]))
-    query = query.where(span.holds(table)).order_by(table.c.created_at, key).limit(limit)
+    query = query.where(_within(span, table)).order_by(table.c.created_at, key).limit(limit)
     return [row._asdict() for row in connection.execute(query)]

@@ -21,7 +21,7 @@ from teranga.domain.messages import Conversation, Message
 from teranga.domain.phones import canonical_phone
 from teranga.domain.tickets import Ticket
 from teranga.store import transcript
-from teranga.store.schema import approvals, conversations, messages, tickets
+from teranga.store.schema import approvals, conversations, lessons, messages, tickets
 
 View = Literal["waiting", "mine", "all", "closed"]
 # The sort key and the id of the last row of the page before.
@@ -38,12 +38,14 @@ _ACCENTED = {"a": "àâäã", "c": "ç", "e": "éèêë", "i": "îï", "n": "ñ"
 class Counts:
     flagged: int
     approvals: int
+    suggestions: int
 
 
 def counts(connection: Connection) -> Counts:
     flagged = select(func.count()).where(_UNFINISHED, tickets.c.flag.is_not(None))
     pending = select(func.count()).where(approvals.c.status == "pending")
-    return Counts(connection.scalar(flagged) or 0, connection.scalar(pending) or 0)
+    suggested = select(func.count()).select_from(lessons).filter_by(status="pending", kind="faq")
+    return Counts(*(connection.scalar(query) or 0 for query in (flagged, pending, suggested)))
 
 
 def page(

@@ -193,6 +193,8 @@ agents = Table(
     Column("whatsapp", Text),
     Column("telegram", Text),
     Column("created_at", Double, nullable=False),
+    # When she takes alerts, as she typed it. None for always.
+    Column("hours", Text),
 )
 
 logins = Table(
@@ -224,3 +226,50 @@ shop_files = Table(
 
 # All that is left of an erased message: a hash of its conversation's address and its id.
 erased_ids = Table("erased_ids", metadata, Column("digest", Text, primary_key=True))
+
+# What the bot has learned, or may if staff agree. `conversation_id` is set for as long as
+# forgetting that customer should erase the row.
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("conversation_id", ForeignKey("conversations.id"), index=True),
+    Column("kind", Text, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("question", Text, nullable=False),
+    Column("answer", Text),
+    Column("route", Text),
+    Column("decided_by", Text),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# What passes between Teranga and an agent's own phone. An alert holds no text: it is worded as
+# it leaves, from the rows that it points to.
+staff_messages = Table(
+    "staff_messages",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("agent", ForeignKey("agents.name", ondelete="CASCADE"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("key", Text),
+    Column("conversation_id", ForeignKey("conversations.id"), index=True),
+    Column("ticket_id", ForeignKey("tickets.id"), index=True),
+    Column("approval_id", ForeignKey("approvals.id"), index=True),
+    Column("message_seq", ForeignKey("messages.seq"), index=True),
+    Column("lesson_id", Key),
+    Column("text", Text),
+    Column("options", JSON, nullable=False),
+    Column("channel", Text),
+    Column("phone", Text),
+    Column("provider_id", Text, index=True),
+    Column("error", Text),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("created_at", Double, nullable=False, index=True),
+    Column("sent_at", Double),
+    Column("due_at", Double),
+    UniqueConstraint("agent", "key", name="staff_message_once"),
+    Index("staff_messages_by_kind", "agent", "kind", "id"),
+    _partial("staff_messages_due", "due_at", where="due_at IS NOT NULL"),
+    sqlite_autoincrement=True,
+)

@@ -1,6 +1,7 @@
 """The record of what was said."""
 
 from collections.abc import Collection
+from itertools import takewhile
 from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, insert, select
@@ -57,6 +58,17 @@ def by_id(connection: Connection, conversation_id: int, message_id: str) -> list
     """Usually one message: customers choose their own ids, which may equal a reply's."""
     query = select(messages).filter_by(conversation_id=conversation_id, id=message_id)
     return fetch(connection, query)
+
+
+def find(connection: Connection, seq: int) -> Message | None:
+    return next(iter(fetch(connection, select(messages).filter_by(seq=seq))), None)
+
+
+def turn_before(connection: Connection, reply: Message) -> list[Message]:
+    """The customer's messages that come just before a reply, oldest first."""
+    query = _LATEST.where(messages.c.seq < reply.seq)
+    before = fetch(connection, query, conversation=reply.conversation_id, limit=10)
+    return list(takewhile(lambda message: message.author == "customer", before))[::-1]
 
 
 def latest(connection: Connection, conversation_id: int, limit: int) -> list[Message]:

@@ -22,15 +22,14 @@ from sqlalchemy import insert
 
 from console.overview import exports, overview_routes
 from console.overview.formats import Formats
-from console.overview.period import Period
 from console.pages import LANGUAGE_COOKIE, LOGIN_COOKIE, STATIC, Pages, StaleFormError
 from console.wording import Wording, catalogue
 from teranga.domain.budget import Budget
+from teranga.domain.period import Period, Span
 from teranga.domain.profile import Profile
 from teranga.review.queue import ReviewQueue
 from teranga.store import schema, switches, usage
 from teranga.store.database import Database
-from teranga.store.figures import Span
 from teranga.store.migrations import migrate
 
 # An hour ahead of UTC, so that a day counted in UTC would show.

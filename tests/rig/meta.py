@@ -19,6 +19,7 @@ class Meta(StandIn):
     def __init__(self):
         super().__init__()
         self.accepted, self.typing, self._files = [], [], {}
+        self.uploads = {}
 
     @property
     def settings(self):
@@ -37,6 +38,9 @@ class Meta(StandIn):
             return 200, {"id": NUMBER_ID, "verified_name": "Boutique"}
         if request.method == "GET":
             return self._files.get(request.path, (400, error(100, error_subcode=33)))
+        if request.path == f"/v25.0/{NUMBER_ID}/media" and request.parts["messaging_product"]:
+            self.uploads[media_id := uuid.uuid4().hex] = request.parts["file"]
+            return 200, {"id": media_id}
         if request.path != f"/v25.0/{NUMBER_ID}/messages":
             return 400, error(100)
         sent = request.json

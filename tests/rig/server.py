@@ -4,6 +4,7 @@ import json
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from email import message_from_bytes
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
@@ -25,6 +26,15 @@ class Request:
     @cached_property
     def form(self):
         return dict(parse_qsl(self.body.decode()))
+
+    @cached_property
+    def parts(self):
+        """The fields of a multipart form, as bytes."""
+        head = f"content-type: {self.headers['content-type']}\r\n\r\n".encode()
+        return {
+            part.get_param("name", header="content-disposition"): part.get_payload(decode=True)
+            for part in message_from_bytes(head + self.body).get_payload()
+        }
 
 
 @dataclass

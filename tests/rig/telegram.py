@@ -24,7 +24,7 @@ def ok(result):
 class Telegram(StandIn):
     def __init__(self):
         super().__init__()
-        self.accepted, self.webhook_url = [], ""
+        self.accepted, self.photos, self.webhook_url = [], [], ""
         # The updates that no poll has confirmed yet.
         self.waiting = []
         self._arrival = threading.Condition()
@@ -45,6 +45,9 @@ class Telegram(StandIn):
             case "sendMessage" if 0 < len(request.json["text"]) <= 4096:
                 self.accepted.append(request.json)
                 return ok({"message_id": len(self.texts(request.json["chat_id"]))})
+            case "sendPhoto":
+                self.photos.append(request.parts)
+                return ok({"message_id": 10_000 + len(self.photos)})
             case "sendChatAction" | "answerCallbackQuery":
                 return ok(True)
             case "getMe":

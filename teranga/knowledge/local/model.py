@@ -2,7 +2,9 @@
 
 from functools import lru_cache
 
+from teranga.domain.likeness import alike
 from teranga.domain.messages import Route
+from teranga.domain.text import tokens
 from teranga.knowledge.local import parts
 from teranga.knowledge.local.entries import entries_of
 from teranga.knowledge.local.follow_ups import (
@@ -37,6 +39,7 @@ class LocalModel:
         self.index = Index(entries_of(shop.passages), trained, vectors)
         asked = [passage.question for passage in shop.passages if passage.question]
         self._router = Router(asked, shop.examples, trained, vectors)
+        self._taught = {tuple(tokens(example.text)): example.route for example in shop.examples}
         # Routing and answering read the same message, one after the other.
         self._read = lru_cache(maxsize=128)(self.index.read)
         self._search = Search(self.index, self._read)
@@ -89,10 +92,22 @@ class LocalModel:
 
     def shortlist(self, message: str, count: int) -> list[Match]:
         found, zones = shortlist(self.index, self._read, message, count), self._zones
+        found = [match for match in found if not self.is_mistake(message, match.text)]
         ids = {zone.id for zone in zones}
         if any(match.id in ids for match in found[:3]) and not self.has_subject(message):
             return [self._delivery_table(UNWEIGHED), *(m for m in found if m.id not in ids)]
         return found
+
+    def is_mistake(self, message: str, answer: str) -> bool:
+        """Whether staff have marked such an answer as wrong for such a message."""
+        return any(
+            alike(message, question) and _says_the_same(answer, wrong)
+            for question, wrong in self.shop.mistakes
+        )
+
+    def taught_route(self, message: str) -> Route | None:
+        """The route that the shop has given to these very words. It binds a hosted model too."""
+        return self._taught.get(tuple(tokens(message))) if self._taught else None
 
     def has_subject(self, message: str) -> bool:
         return has_subject(self.index, message)
@@ -104,6 +119,7 @@ class LocalModel:
     def _matches(self, message: str) -> tuple[Match, ...]:
         """Someone who asks about delivery and names no place gets the whole table."""
         found = self._search.matches(message)
+        found = tuple(match for match in found if not self.is_mistake(message, match.text))
         if not found or found[0].confidence >= SURE or self.has_subject(message):
             return found
         if self._zones and sum(map(self.intents(message).__getitem__, _DELIVERY)) > SURE:
@@ -117,3 +133,9 @@ class LocalModel:
     def _chances(self, message: str) -> dict[Route, float]:
         chances = self._router.chances(self._read(message))
         return dict(zip(ROUTES, chances.tolist(), strict=True))
+
+
+def _says_the_same(answer: str, other: str) -> bool:
+    """The same sentence with another price is the correction, not the mistake."""
+    figures = [{word for word in tokens(text) if word.isdigit()} for text in (answer, other)]
+    return alike(answer, other) and figures[0] == figures[1]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from teranga.domain.cells import as_typed
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading import columns
 from teranga.knowledge.reading.decoding import UnreadableError
@@ -49,7 +50,7 @@ def passages(source: str, grid: Grid, heading: str = "") -> Iterator[Passage]:
     table = with_header(grid)
     if faq := _faq_columns(table.header):
         for row in table.rows:
-            question, answer = (row.cells[position] for position in faq)
+            question, answer = (as_typed(row.cells[position]) for position in faq)
             if answer:
                 yield Passage(source, answer, question or None)
         return

@@ -5,7 +5,13 @@ from datetime import date, datetime, time, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from teranga.store.figures import Span
+
+@dataclass(frozen=True)
+class Span:
+    """From `start`, up to but not including `end`."""
+
+    start: float
+    end: float
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The pages on which staff teach the bot, give it files and try it."""

@@ -1,0 +1,67 @@
+"""The shop's files: listing, uploading, downloading and removing them."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse, RedirectResponse
+from starlette.datastructures import UploadFile
+
+from console.pages import Pages, attachment
+from teranga.knowledge.uploads import UploadError, Uploads
+from teranga.knowledge.watched import MAX_FILE_BYTES
+from teranga.review.refusals import NotFoundError
+
+UPLOAD_PATH = "/bot/files"
+_MAX_FORM_BYTES = MAX_FILE_BYTES + 16 * 1024
+
+
+def file_routes(pages: Pages, uploads: Uploads) -> APIRouter:
+    router = APIRouter(prefix=UPLOAD_PATH, dependencies=[Depends(pages.agent)])
+
+    def listing(request: Request, error: UploadError | None = None, **values: Any) -> Response:
+        files = {name: path.stat() for name, path in uploads.files().items()}
+        values |= {"files": files, "is_own": uploads.is_own, "error": error, "here": UPLOAD_PATH}
+        response = pages.render(request, "bot/files.html", **values)
+        if error:
+            response.status_code = 413 if error.fault == "too_large" else 422
+        return response
+
+    def save(request: Request, file: object, *, as_orders: bool) -> Response:
+        try:
+            if not (isinstance(file, UploadFile) and file.filename):
+                raise UploadError("no_file")
+            name, count = uploads.save(file.filename, file.file.read(), as_orders=as_orders)
+        except UploadError as error:
+            return listing(request, error)
+        return listing(request, saved=name, count=count)
+
+    @router.get("")
+    def show(request: Request) -> Response:
+        return listing(request)
+
+    @router.post("")
+    async def upload(request: Request) -> Response:
+        """It declares no field, so the body is read only after the login and the size pass."""
+        if int(request.headers.get("content-length", _MAX_FORM_BYTES + 1)) > _MAX_FORM_BYTES:
+            return await run_in_threadpool(listing, request, UploadError("too_large"))
+        async with request.form(max_files=1, max_fields=5) as form:
+            await pages.acting_agent(request)
+            as_orders = form.get("holds") == "orders"
+            return await run_in_threadpool(save, request, form.get("file"), as_orders=as_orders)
+
+    @router.get("/download")
+    def download(name: str) -> Response:
+        if (path := uploads.files().get(name)) is None:
+            raise NotFoundError("there is no such file")
+        return FileResponse(path, 200, attachment(path.name), "application/octet-stream")
+
+    @router.post("/remove", dependencies=[Depends(pages.acting_agent)])
+    def remove(request: Request, name: Annotated[str, Form()]) -> Response:
+        try:
+            uploads.remove(name)
+        except UploadError as error:
+            return listing(request, error)
+        return RedirectResponse(UPLOAD_PATH, 303)
+
+    return router

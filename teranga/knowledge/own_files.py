@@ -1,0 +1,18 @@
+"""Which files of a shop's folder the bot reads. It may also hold `.env`, the data, or code."""
+
+from pathlib import Path, PurePosixPath
+
+TOP_FILES = ("shop.toml", "examples.csv", "orders.csv")
+
+
+def own_files(folder: Path) -> dict[str, Path]:
+    paths = [*(folder / name for name in TOP_FILES), *(folder / "knowledge").rglob("*")]
+    named = {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
+    return {name: path for name, path in named.items() if is_shared(name)}
+
+
+def is_shared(name: str) -> bool:
+    """Nothing hidden, which also keeps a name from the database inside the folder."""
+    parts = PurePosixPath(name).parts
+    hidden = "\0" in name or any(part.startswith((".", "__")) for part in parts)
+    return name in TOP_FILES or (name.startswith("knowledge/") and not hidden)

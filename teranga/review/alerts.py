@@ -1,0 +1,47 @@
+"""Decides whose phone hears of what, inside the caller's transaction. A worker then sends it."""
+
+from sqlalchemy import Connection
+
+from teranga.domain.approvals import Approval
+from teranga.domain.staff import StaffKind
+from teranga.domain.tickets import Ticket
+from teranga.store import accounts, staff_messages
+
+
+def call_staff(connection: Connection, kind: StaffKind, ticket: Ticket, now: float) -> None:
+    """The agent who has the ticket or, if there is none with a phone, everyone."""
+    everyone = accounts.with_a_phone(connection)
+    for agent in [ticket.agent] if ticket.agent and ticket.agent in everyone else everyone:
+        _about(connection, agent, kind, ticket, now)
+
+
+def call_colleagues(connection: Connection, ticket: Ticket, now: float) -> None:
+    for agent in accounts.with_a_phone(connection):
+        if agent != ticket.agent:
+            _about(connection, agent, "ticket", ticket, now)
+
+
+def tell(
+    connection: Connection,
+    agent: str | None,
+    kind: StaffKind,
+    ticket: Ticket,
+    now: float,
+    **about: int,
+) -> None:
+    """One agent, if she has a phone."""
+    if agent and agent in accounts.with_a_phone(connection):
+        _about(connection, agent, kind, ticket, now, **about)
+
+
+def ask_for_decision(connection: Connection, approval: Approval, now: float) -> None:
+    about = {"conversation_id": approval.conversation_id, "approval_id": approval.id}
+    for agent in accounts.with_a_phone(connection):
+        staff_messages.add(connection, agent, "approval", now, **about)
+
+
+def _about(
+    connection: Connection, agent: str, kind: StaffKind, ticket: Ticket, now: float, **about: int
+) -> None:
+    about |= {"conversation_id": ticket.conversation_id, "ticket_id": ticket.id}
+    staff_messages.add(connection, agent, kind, now, **about)

@@ -1,0 +1,92 @@
+"""Finds, in a ticket's messages, a question that the bot could not answer and a person's answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from teranga.domain.anonymity import anonymous
+from teranga.domain.lessons import MAX_ANSWER_LENGTH, MAX_QUESTION_LENGTH
+from teranga.domain.likeness import stems, telling_words
+from teranga.domain.messages import Message
+from teranga.domain.text import fold
+
+# All of these are matched on folded text.
+_WANTS_A_PERSON = re.compile(
+    r"\b(parler|discuter|passez|joindre|speak|talk|mettre en (relation|contact))\b.{0,25}"
+    r"\b(quelqu.un|personne|humain|conseill|agent|responsable|gerant|patron|vendeu|equipe|service"
+    r"|someone|somebody|person|human|manager)|^\W*(une? |a )?(humain|conseill\w+|agent|human)\b"
+)
+_ASKS = re.compile(
+    r"\?|\b(est.ce|combien|comment|quand|quel(le)?s?|pourquoi|peut.on|puis.je|\w+ez.vous|savoir"
+    r"|ndax|naata|how|what|when|where|which|do you|can i)\b"
+)
+_ONE_CUSTOMERS = re.compile(
+    r"\b(ma|mon|my) (commande|colis|paiement|remboursement|argent|order|parcel|payment|refund)\b"
+)
+_FAVOUR = re.compile(
+    r"\b(exceptionnellement|pour cette fois|geste commercial|(juste|rien que) pour (vous|toi)"
+    r"|(je|on|nous) (vous|te) (rembours|offr)\w+|this once|as an exception)"
+)
+_NOT_AN_ANSWER = re.compile(
+    r"^\W*(ok\W+|d.accord\W+)?(un (instant|moment)|patientez|one moment|let me check"
+    r"|desole\w* (pour|du)|je vous (reviens|rappelle|reponds|ecoute)"
+    r"|je (vais |me )?(verifi|regarde|demande|renseign|reviens)"
+    r"|bonne (journee|soiree)|a bientot|de rien|avec plaisir|cordialement|je vous en prie)"
+)
+_HELLO = re.compile(r"(?i)^(bonjour|bonsoir|bjr|bsr|salut|salam|hello|hi)\b[\s,.!]*")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+
+
+def reusable_exchange(messages: Sequence[Message], names: Sequence[str]) -> tuple[str, str] | None:
+    """The first such pair, with nobody's name or number. Later ones lean on what came before."""
+    questions: list[str] = []
+    for by_agent, run in groupby(messages, key=lambda message: message.author == "agent"):
+        if not by_agent:
+            questions += _open_questions(list(run), names)
+        elif questions and (answer := _answer(list(run), names)):
+            question = max(questions, key=lambda asked: len(stems(asked) & stems(answer)))
+            one_off = _ONE_CUSTOMERS.search(fold(question)) or _FAVOUR.search(fold(answer))
+            return None if one_off or len(answer) > MAX_ANSWER_LENGTH else (question, answer)
+    return None
+
+
+def _open_questions(run: list[Message], names: Sequence[str]) -> list[str]:
+    """Those that the bot did not answer or, failing that, the one whose answer did not do."""
+    asked = list(_questions(run, names))
+    return [question for question, answered in asked if not answered] or [q for q, _ in asked[-1:]]
+
+
+def _questions(run: list[Message], names: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Each turn's words, and whether the bot answered them."""
+    turn: list[str] = []
+    for message in [*run, None]:
+        if message and message.author == "customer":
+            spoken = message.details.get("transcript") == "sure"
+            turn.append((message.text or "") if message.kind == "text" or spoken else "")
+            continue
+        text, turn = anonymous("\n".join(turn)[: 4 * MAX_QUESTION_LENGTH], names), []
+        question = _joined([_without_request(sentence) for sentence in _SENTENCE_END.split(text)])
+        is_question = (message and message.route == "simple") or _ASKS.search(fold(question))
+        says_enough = any(not word.isdigit() for word in telling_words(question))
+        if is_question and says_enough and len(question) <= MAX_QUESTION_LENGTH:
+            yield question, bool(message and message.outcome == "answered")
+
+
+def _without_request(sentence: str) -> str:
+    clauses = re.split(r"(?<=,)", sentence)
+    return "".join(c for c in clauses if not _WANTS_A_PERSON.search(fold(c))).rstrip(", ")
+
+
+def _answer(run: list[Message], names: Sequence[str]) -> str:
+    # A reply that was sent again stands twice.
+    said = dict.fromkeys(message.text or "" for message in run if message.status != "cancelled")
+    sentences = _SENTENCE_END.split(anonymous("\n".join(said)[: 2 * MAX_ANSWER_LENGTH], names))
+    sentences = [_HELLO.sub("", sentence) for sentence in sentences]
+    return _joined(
+        [s for s in sentences if not (s.endswith("?") or _NOT_AN_ANSWER.search(fold(s)))]
+    )
+
+
+def _joined(sentences: list[str]) -> str:
+    kept = [_HELLO.sub("", sentence) for sentence in sentences if telling_words(sentence)]
+    return " ".join(sentence[:1].upper() + sentence[1:] for sentence in kept)

@@ -1,0 +1,209 @@
+"""What staff may teach the bot, and take back. Every worker reads the accepted lessons."""
+
+from sqlalchemy import Connection
+
+from teranga.domain.approvals import Verdict
+from teranga.domain.lessons import (
+    MAX_ANSWER_LENGTH,
+    MAX_QUESTION_LENGTH,
+    Lesson,
+    LessonKind,
+    Suggestion,
+)
+from teranga.domain.likeness import alike, grouped, stems
+from teranga.domain.limits import BadInputError, checked_id, checked_text
+from teranga.domain.messages import Route
+from teranga.domain.text import tokens
+from teranga.review.refusals import ConflictError, NotFoundError
+from teranga.review.suggesting import words_answered_by
+from teranga.store import conversations, lessons, transcript
+from teranga.store.database import Database
+
+# Grouping compares each with each, so only the latest of a kind are offered.
+MAX_PENDING = 500
+# A shorter answer, such as "Oui, bien sûr", fits questions that have nothing in common.
+_SPECIFIC_ANSWER_WORDS = 4
+
+
+class Learning:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def suggestions(self, kind: LessonKind = "faq") -> list[Suggestion]:
+        """Most asked first."""
+        with self._database.read() as connection:
+            return pending_suggestions(connection, kind)
+
+    def decide(
+        self,
+        suggestion_id: int,
+        agent: str,
+        verdict: Verdict,
+        question: str | None = None,
+        answer: str | None = None,
+    ) -> Lesson:
+        """A `question` or an `answer` replaces the suggested one."""
+        checked_id(agent, "agent")
+        if verdict == "edit" and question is None and answer is None:
+            raise BadInputError("the decision edit needs a question or an answer")
+        with self._database.write() as connection:
+            lesson = _existing(connection, suggestion_id)
+            if lesson.status != "pending":
+                raise ConflictError(f"this suggestion is already {lesson.status}")
+            others = _grouped_with(connection, lesson)
+            if verdict == "reject":
+                ids = [each.id for each in (lesson, *others)]
+                lessons.change(connection, ids, status="rejected", decided_by=agent)
+            else:
+                _accept(connection, lesson, others, agent, _words(lesson, question, answer))
+            return _existing(connection, lesson.id)
+
+    def learned(self) -> list[Lesson]:
+        """Latest first."""
+        with self._database.read() as connection:
+            return lessons.listed(connection, "accepted")
+
+    def teach(self, agent: str, question: str, answer: str) -> Lesson:
+        """Add a FAQ entry in her own words."""
+        with self._database.write() as connection:
+            words = _checked(question, answer)
+            lesson = lessons.add(connection, "faq", self._database.now(), **words)
+            _accept(connection, lesson, [], checked_id(agent, "agent"), words)
+            return _existing(connection, lesson.id)
+
+    def correct(self, reply_seq: int, agent: str, route: Route | None = None) -> Lesson:
+        """This reply of the bot's took the wrong route or, with no `route`, gave a wrong answer."""
+        with self._database.write() as connection:
+            reply = transcript.find(connection, reply_seq) if 0 < reply_seq < 2**63 else None
+            if reply is None or reply.author != "bot":
+                raise NotFoundError("there is no such reply")
+            conversation = conversations.get(connection, reply.conversation_id)
+            if not (question := words_answered_by(connection, conversation, reply)):
+                raise BadInputError("the customer's message has no words to learn from")
+            kind: LessonKind = "route" if route else "wrong"
+            same = {"kind": kind, "question": question, "answer": None if route else reply.text}
+            lessons.remove(
+                connection, [x.id for x in lessons.listed(connection, "accepted", None, **same)]
+            )
+            values = {
+                "status": "accepted",
+                "decided_by": checked_id(agent, "agent"),
+                "route": route,
+            }
+            return lessons.add(
+                connection,
+                kind,
+                self._database.now(),
+                conversation_id=conversation.id,
+                question=question,
+                answer=same["answer"],
+                **values,
+            )
+
+    def edit(self, lesson_id: int, agent: str, question: str, answer: str | None = None) -> None:
+        """A FAQ entry's new answer holds for its phrasings too."""
+        with self._database.write() as connection:
+            lesson = _accepted(connection, lesson_id)
+            words = _checked(question, answer if lesson.kind == "faq" else None)
+            if "answer" in words:
+                lessons.change(
+                    connection, _phrasings_of(connection, lesson), answer=words["answer"]
+                )
+            lessons.change(connection, [lesson.id], decided_by=agent, **words)
+
+    def remove(self, lesson_id: int) -> None:
+        with self._database.write() as connection:
+            lesson = _accepted(connection, lesson_id)
+            lessons.remove(connection, [lesson.id, *_phrasings_of(connection, lesson)])
+
+
+def pending_suggestions(connection: Connection, kind: LessonKind) -> list[Suggestion]:
+    pending = lessons.listed(connection, "pending", MAX_PENDING, kind=kind)
+    return [_suggestion(first, others) for first, *others in grouped(pending, _together)]
+
+
+def suggestion_at(connection: Connection, lesson_id: int) -> Suggestion | None:
+    lesson = lessons.get(connection, lesson_id)
+    if lesson is None or lesson.status != "pending":
+        return None
+    return _suggestion(lesson, _grouped_with(connection, lesson))
+
+
+def _suggestion(lesson: Lesson, others: list[Lesson]) -> Suggestion:
+    phrasings = [other.question for other in _rephrasing(lesson, others)]
+    return Suggestion(
+        lesson.id, lesson.kind, lesson.question, lesson.answer or "", 1 + len(others), phrasings
+    )
+
+
+def _together(one: Lesson, other: Lesson) -> bool:
+    answer = stems(one.answer or "")
+    same_answer = answer == stems(other.answer or "")
+    if same_answer and len(answer) >= _SPECIFIC_ANSWER_WORDS:
+        return True
+    return alike(one.question, other.question) and (same_answer or one.kind == "faq")
+
+
+def _grouped_with(connection: Connection, lesson: Lesson) -> list[Lesson]:
+    """Only earlier ones: what came since was not before her when she decided."""
+    pending = lessons.listed(connection, "pending", MAX_PENDING, kind=lesson.kind)
+    return [other for other in pending if other.id < lesson.id and _together(lesson, other)]
+
+
+def _rephrasing(lesson: Lesson, others: list[Lesson]) -> list[Lesson]:
+    """A like question that was answered otherwise may be about another town or product."""
+    answer = stems(lesson.answer or "")
+    found = {stems(x.question): x for x in others if stems(x.answer or "") == answer}
+    return [other for words, other in found.items() if words != stems(lesson.question)]
+
+
+def _accept(
+    connection: Connection, lesson: Lesson, others: list[Lesson], agent: str, words: dict[str, str]
+) -> None:
+    is_entry = lesson.kind == "faq"
+    for earlier in lessons.listed(connection, "accepted", kind="faq") if is_entry else ():
+        if tokens(earlier.question) == tokens(words["question"]):  # a new price replaces the old
+            lessons.remove(connection, [earlier.id, *_phrasings_of(connection, earlier)])
+    accepted = {"status": "accepted", "decided_by": agent}
+    kept = [other.id for other in _rephrasing(lesson, others)]
+    lessons.remove(connection, [other.id for other in others if other.id not in kept])
+    lessons.change(connection, kept, kind="phrasing", answer=words["answer"], **accepted)
+    # An entry that she has read and accepted is the shop's own, like a row of its files.
+    source = None if is_entry else lesson.conversation_id
+    lessons.change(connection, [lesson.id], conversation_id=source, **accepted, **words)
+
+
+def _phrasings_of(connection: Connection, lesson: Lesson) -> list[int]:
+    if lesson.kind != "faq":
+        return []
+    found = lessons.listed(connection, "accepted", kind="phrasing", answer=lesson.answer)
+    return [phrasing.id for phrasing in found]
+
+
+def _words(lesson: Lesson, question: str | None, answer: str | None) -> dict[str, str]:
+    if lesson.kind == "phrasing" and answer not in {None, lesson.answer}:
+        raise BadInputError("this answer is the shop's own: change it where it is written")
+    edited = _checked(lesson.question if question is None else question, answer)
+    return {"answer": lesson.answer or "", **edited}
+
+
+def _checked(question: str, answer: str | None) -> dict[str, str]:
+    words = {"question": checked_text(question, "question").strip()}
+    if answer is not None:
+        words["answer"] = checked_text(answer, "answer").replace("\r\n", "\n").strip()
+    for name, most in (("question", MAX_QUESTION_LENGTH), ("answer", MAX_ANSWER_LENGTH)):
+        if len(words.get(name, "")) > most:
+            raise BadInputError(f"{name} may hold at most {most} characters")
+    return words
+
+
+def _existing(connection: Connection, lesson_id: int) -> Lesson:
+    if 0 < lesson_id < 2**63 and (lesson := lessons.get(connection, lesson_id)):
+        return lesson
+    raise NotFoundError("there is no such suggestion")
+
+
+def _accepted(connection: Connection, lesson_id: int) -> Lesson:
+    if (lesson := _existing(connection, lesson_id)).status != "accepted":
+        raise NotFoundError("there is no such lesson")
+    return lesson

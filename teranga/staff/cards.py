@@ -1,0 +1,100 @@
+"""Words what is owed to an agent's phone, from how things stand as it leaves."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from teranga.domain.approvals import Approval
+from teranga.domain.lessons import Suggestion
+from teranga.domain.messages import Message
+from teranga.domain.staff import StaffMessage
+from teranga.domain.tickets import Ticket
+from teranga.review.learning import suggestion_at
+from teranga.staff.wording import Card, Wording, one_line
+from teranga.store import approvals, conversations, tickets, transcript
+
+LAST_WORDS = 3
+# WhatsApp shows no buttons under more than 1,024 characters.
+_QUOTE_LENGTH, _SHORT_QUOTE_LENGTH = 220, 60
+
+
+@dataclass(frozen=True)
+class Cards:
+    connection: Connection
+    say: Wording
+
+    def of(self, owed: StaffMessage, *, short: bool = False) -> Card | None:
+        """None once it is no longer worth her time. `short` makes it one line of a list."""
+        ticket = tickets.get(self.connection, owed.ticket_id) if owed.ticket_id else None
+        if owed.kind == "answer":
+            return Card(owed.text, owed.options, shows=owed.message_seq) if owed.text else None
+        if owed.approval_id:
+            approval = approvals.get(self.connection, owed.approval_id)
+            is_pending = approval and approval.status == "pending"
+            return self.approval(approval, short=short) if approval and is_pending else None
+        if owed.lesson_id:
+            suggestion = suggestion_at(self.connection, owed.lesson_id)
+            return self.suggestion(suggestion) if suggestion else None
+        if ticket and owed.message_seq:
+            message = transcript.find(self.connection, owed.message_seq)
+            return self._about_message(ticket, message) if message else None
+        if ticket and _still_calls(owed, ticket):
+            return self.ticket(ticket, owed.kind, short=short)
+        return None
+
+    def ticket(self, ticket: Ticket, news: str | None = None, *, short: bool = False) -> Card:
+        say, words = self.say, self.unsettled(ticket.conversation_id)[-LAST_WORDS:]
+        parts = [f"#{ticket.id} {say.who(ticket)}", say(f"reason_{ticket.reason}")]
+        if news and news != "ticket":
+            parts.append(say(f"news_{news}", deadline=say.moment(ticket.deadline)))
+        elif ticket.agent:
+            parts.append(say("taken_by", agent=ticket.agent))
+        if short:
+            last = [say.quote(message, _SHORT_QUOTE_LENGTH) for message in words[-1:]]
+            return Card(" · ".join([*parts, *last]))
+        lines = [" · ".join(parts), *(say.quote(message, _QUOTE_LENGTH) for message in words)]
+        lines.append(say("how_to_reply", id=ticket.id))
+        buttons = say.buttons(f"#{ticket.id}", "release" if ticket.agent else "take", "close")
+        return Card("\n".join(lines), buttons, ticket, shows=words[-1].seq if words else None)
+
+    def approval(self, approval: Approval, *, short: bool = False) -> Card:
+        say, name = self.say, f"A{approval.id}"
+        ticket = tickets.unfinished(self.connection, approval.conversation_id)
+        who = f"#{ticket.id} {say.who(approval)}" if ticket else say.who(approval)
+        head = say("approval", name=name, action=say(f"action_{approval.action}"), who=who)
+        # Never cut in the full card: she approves what she reads.
+        args = [f"{key} : {' '.join(str(value).split())}" for key, value in approval.args.items()]
+        if short:
+            return Card(f"{head} · {one_line(', '.join(args), _SHORT_QUOTE_LENGTH)}")
+        words = [say.quote(m, _QUOTE_LENGTH) for m in self.unsettled(approval.conversation_id)[-1:]]
+        text = "\n".join([head, *args, *words, say("how_to_decide", name=name)])
+        return Card(text, say.buttons(name, "approve", "reject"), approval=approval)
+
+    def suggestion(self, suggestion: Suggestion) -> Card:
+        name = f"F{suggestion.id}"
+        question = " / ".join([suggestion.question, *suggestion.phrasings])
+        values = {"name": name, "asked": suggestion.asked, "answer": suggestion.answer}
+        text = self.say("suggestion", question=question, **values)
+        return Card(text, self.say.buttons(name, "keep", "ignore"), lesson_id=suggestion.id)
+
+    def unsettled(self, conversation_id: int) -> list[Message]:
+        """The customer's latest messages that no closed ticket has dealt with."""
+        settled = conversations.get(self.connection, conversation_id).settled_seq
+        said = transcript.latest(self.connection, conversation_id, 20)
+        return [m for m in said if m.author == "customer" and m.seq > settled]
+
+    def _about_message(self, ticket: Ticket, message: Message) -> Card:
+        say, head = self.say, f"#{ticket.id} {self.say.who(ticket)}"
+        if message.author == "customer":
+            return Card(f"{head}\n« {say.content(message)} »", shows=message.seq)
+        key = "reply_failed" if message.status == "failed" else "reply_in_doubt"
+        quote = say.quote(message, _QUOTE_LENGTH)
+        return Card(say(key, head=head, error=message.error or "?", quote=quote))
+
+
+def _still_calls(owed: StaffMessage, ticket: Ticket) -> bool:
+    if ticket.status == "closed":
+        return False
+    if owed.kind in {"due_soon", "overdue"}:
+        return ticket.flag == owed.kind
+    return ticket.agent == (owed.agent if owed.kind == "handed" else None)

@@ -1,0 +1,74 @@
+"""Reads what an agent typed: a command, or words for a customer."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from teranga.domain.text import fold
+
+Verb = Literal[
+    "reply", "show", "take", "close", "release", "send", "approve", "reject", "keep", "ignore",
+    "correct", "list", "pause", "resume", "faq", "summary", "hours", "help",
+]  # fmt: skip
+
+_SPELLINGS: dict[Verb, str] = {
+    "show": "voir show",
+    "take": "prendre prends take",
+    "close": "clore clos cloturer fermer close",
+    "release": "liberer libere relacher release",
+    "send": "envoyer send",
+    "approve": "approuver approuve accepter valider approve accept",
+    "reject": "refuser refuse rejeter reject",
+    "keep": "garder keep",
+    "ignore": "ignorer ignore",
+    "correct": "corriger modifier correct",
+    "list": "liste lister tickets list",
+    "pause": "pause",
+    "resume": "reprendre reprise resume",
+    "faq": "faq suggestions",
+    "summary": "bilan summary",
+    "hours": "horaires hours",
+    "help": "aide help menu start",
+}
+_VERBS = {word: verb for verb, words in _SPELLINGS.items() for word in words.split()}
+_TAKE_NO_TARGET = {"list", "pause", "resume", "faq", "summary", "hours", "help"}
+
+_NUMBER = r"(?P<number>[0-9]{1,15})"
+_VERB_FIRST = re.compile(
+    rf"/?(?P<word>[^\W\d_]+)(?:\s+(?P<sort>[#af]?) ?{_NUMBER})?(?:[\s:]+(?P<rest>\w.*?)|[\s.!]*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_TARGET_FIRST = re.compile(
+    rf"(?P<sort>[#af]) ?{_NUMBER}(?:\s*:|[,.]?(?=\s|$))\s*(?:- )?(?P<rest>.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: Verb
+    # "#" for a ticket, "a" for an approval, "f" for a suggestion, or "" for a bare number.
+    sort: str = ""
+    number: int | None = None
+    text: str = ""
+
+
+def read(typed: str) -> Command:
+    """A word is a command only where it stands alone, so "Pause déjeuner à 13 h" is a reply."""
+    typed = typed.strip()
+    if found := _TARGET_FIRST.fullmatch(typed):
+        sort, number, rest = found["sort"].lower(), int(found["number"]), found["rest"]
+        verb = _VERBS.get(fold(rest).strip("/.! ")) if rest else "show"
+        if verb and verb not in _TAKE_NO_TARGET:
+            return Command(verb, sort, number)
+        if sort == "#":
+            return Command("reply", sort, number, rest)
+    if (found := _VERB_FIRST.fullmatch(typed)) and (verb := _VERBS.get(fold(found["word"]))):
+        if verb == "hours":
+            return Command(verb, text=typed[found.end("word") :].strip(" :"))
+        sort, rest = (found["sort"] or "").lower(), found["rest"] or ""
+        target = int(found["number"]) if found["number"] else None
+        held = verb == "send" and target and re.fullmatch(r"[0-9]{1,15}", rest)
+        if not rest or held or verb == "correct":
+            return Command(verb, sort, target, rest)
+    return Command("help") if typed == "?" else Command("reply", text=typed)

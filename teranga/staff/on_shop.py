@@ -1,0 +1,66 @@
+"""The commands that name no ticket."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from teranga.domain.hours import OpeningHours
+from teranga.domain.limits import BadInputError
+from teranga.domain.text import fold
+from teranga.staff.cards import Cards
+from teranga.staff.commands import Command
+from teranga.staff.request import Request
+from teranga.staff.summary import summary
+from teranga.staff.wording import Card, one_line, ticket_button
+from teranga.store import accounts
+
+_LISTED = 20
+_BUTTONS = 3
+
+
+def list_work(request: Request, _command: Command) -> list[Card]:
+    say = request.say
+    waiting = [t for status in ("open", "claimed") for t in request.queue.tickets(status, 1000)]
+    waiting.sort(key=lambda ticket: (ticket.agent not in {None, request.agent}, ticket.rank))
+    pending = request.approvals.listed("pending", _LISTED)
+    if not (waiting or pending):
+        return [Card(say("nothing_waits"))]
+    with request.database.read() as connection:
+        cards = Cards(connection, say)
+        lines = [cards.ticket(ticket, short=True).text for ticket in waiting[:_LISTED]]
+        lines += ["…"] * (len(waiting) > _LISTED)
+        lines += [cards.approval(approval, short=True).text for approval in pending]
+    buttons = [ticket_button("show", ticket) for ticket in waiting[:_BUTTONS]]
+    return [Card("\n".join([say("list", count=len(waiting)), *lines]), buttons)]
+
+
+def pause(request: Request, command: Command) -> list[Card]:
+    say, paused = request.say, command.verb == "pause"
+    request.queue.set_paused(paused, request.agent)
+    return [Card(say("paused"), say.buttons("", "resume")) if paused else Card(say("resumed"))]
+
+
+def today(request: Request, _command: Command) -> list[Card]:
+    day = datetime.fromtimestamp(request.database.now(), request.say.profile.timezone).date()
+    with request.database.read() as connection:
+        return [summary(connection, request.say, day) or Card(request.say("quiet_day"))]
+
+
+def hours(request: Request, command: Command) -> list[Card]:
+    say, account = request.say, request.account
+    if command.text:
+        always = fold(command.text) in {"toujours", "always"}
+        account = replace(
+            account, hours=None if always else one_line(command.text.replace("\n", "; "), 200)
+        )
+        try:
+            OpeningHours.typed(account.hours or "0h-24h")
+        except BadInputError:
+            return [Card(say("hours_help"))]
+        with request.database.write() as connection:
+            accounts.set_hours(connection, account.name, account.hours)
+    now = say("hours", hours=account.hours) if account.hours else say("no_hours")
+    return [Card(now if command.text else f"{now}\n{say('hours_help')}")]
+
+
+def help_(request: Request, _command: Command) -> list[Card]:
+    return [Card(request.say("help"), request.say.buttons("", "list", "summary", "faq"))]

@@ -1,0 +1,38 @@
+"""An agent's message, with all that its command may act on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from teranga.adapters.base import Adapter
+from teranga.domain.messages import Inbound
+from teranga.domain.staff import StaffMessage
+from teranga.review.approvals import Approvals
+from teranga.review.learning import Learning
+from teranga.review.queue import ReviewQueue
+from teranga.staff.wording import Wording
+from teranga.store.accounts import Account
+from teranga.store.database import Database
+
+
+@dataclass(frozen=True)
+class Request:
+    account: Account
+    message: Inbound
+    # By the database's clock.
+    arrived_at: float
+    # None unless she quoted a message that is about one thing.
+    quoted: StaffMessage | None
+    database: Database
+    queue: ReviewQueue
+    approvals: Approvals
+    learning: Learning
+    adapters: Mapping[str, Adapter]
+    say: Wording
+
+    @property
+    def agent(self) -> str:
+        return self.account.name
+
+
+def key_of(message: Inbound) -> str:
+    return f"{message.channel}:{message.id}"

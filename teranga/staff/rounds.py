@@ -1,0 +1,27 @@
+"""What the clock alone brings about for staff's phones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from teranga.domain.messages import CHORE_CHANNEL, Address
+from teranga.domain.profile import Profile
+from teranga.staff.summary import evening_begun, queue_summaries
+from teranga.store import staff_messages
+from teranga.store.database import Database
+from teranga.store.lease import Lease
+
+ROUNDS = Address(CHORE_CHANNEL, "rounds")
+EVERY_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Rounds:
+    database: Database
+    profile: Callable[[], Profile]
+
+    def __call__(self, _lease: Lease) -> None:
+        with self.database.write() as connection:
+            now = self.database.now()
+            staff_messages.tidy(connection, now)
+            if evening := evening_begun(self.profile(), now):
+                queue_summaries(connection, evening, now)

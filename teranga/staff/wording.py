@@ -1,0 +1,86 @@
+"""The sentences that staff read on their phones, in the shop's language."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+
+from teranga.domain.approvals import Approval
+from teranga.domain.messages import Message, Option
+from teranga.domain.profile import Profile
+from teranga.domain.tickets import Ticket
+from teranga.domain.wording import Language, catalogue
+
+_BUTTON_LENGTH = 20
+
+
+@dataclass(frozen=True)
+class Card:
+    """One message to her phone. Each button's id is the command that it stands for."""
+
+    text: str
+    buttons: Sequence[Option] = ()
+    # What she means if she quotes it.
+    ticket: Ticket | None = None
+    approval: Approval | None = None
+    lesson_id: int | None = None
+    # The `seq` of the last customer's message that it shows.
+    shows: int | None = None
+    # Her own text, kept until she says whom it is for.
+    holds: str | None = None
+
+
+@cache
+def staff_catalogue(language: Language) -> dict[str, str]:
+    return tomllib.loads(files(__package__).joinpath(f"locales/{language}.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Wording:
+    profile: Profile
+
+    def __call__(self, key: str, **values: object) -> str:
+        return staff_catalogue(self.profile.language)[key].format(**values)
+
+    def buttons(self, target: str, *verbs: str) -> list[Option]:
+        return [
+            Option(id=f"{verb} {target}".strip(), title=self(f"button_{verb}")) for verb in verbs
+        ]
+
+    def moment(self, at: float) -> str:
+        moment = datetime.fromtimestamp(at, self.profile.timezone)
+        day = catalogue(self.profile.language)["weekdays"].split()[moment.weekday()]
+        return f"{day} {moment:%H:%M}"
+
+    def who(self, about: Ticket | Approval) -> str:
+        number = one_line(about.customer.removeprefix("whatsapp:"), 24)
+        return f"{one_line(about.name, 40)} ({number})" if about.name else number
+
+    def content(self, message: Message) -> str:
+        """A customer's message as text, whatever its kind."""
+        details = message.details
+        parts = [self(f"kind_{message.kind}")] if message.kind != "text" else []
+        parts += [
+            details[key] for key in ("filename", "summary", "name", "address") if key in details
+        ]
+        if "latitude" in details:
+            parts.append(f"{details['latitude']},{details.get('longitude')}")
+        if details.get("transcript") == "doubtful":
+            parts.append(self("doubtful"))
+        return " ".join([*parts, message.text or ""]).strip()
+
+    def quote(self, message: Message, length: int) -> str:
+        return f"« {one_line(self.content(message), length)} »"
+
+
+def ticket_button(verb: str, ticket: Ticket, argument: str = "") -> Option:
+    title = one_line(f"#{ticket.id} {ticket.name or ''}", _BUTTON_LENGTH)
+    return Option(id=f"{verb} #{ticket.id} {argument}".strip(), title=title)
+
+
+def one_line(text: str, length: int) -> str:
+    """So that a customer's words cannot pass for a line of Teranga's own."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 1]}…"

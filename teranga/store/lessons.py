@@ -1,0 +1,41 @@
+"""Lessons as rows. What may be done to one is in `teranga.review.learning`."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from teranga.domain.lessons import Lesson, LessonKind, LessonStatus
+from teranga.store.schema import lessons
+
+
+def add(connection: Connection, kind: LessonKind, now: float, **values: Any) -> Lesson:
+    row = {"kind": kind, "status": "pending", "created_at": now, **values}
+    return Lesson(**connection.execute(insert(lessons).returning(lessons), row).one()._asdict())
+
+
+def get(connection: Connection, lesson_id: int) -> Lesson | None:
+    row = connection.execute(select(lessons).filter_by(id=lesson_id)).first()
+    return Lesson(**row._asdict()) if row else None
+
+
+def listed(
+    connection: Connection, status: LessonStatus, limit: int | None = None, **equal: object
+) -> list[Lesson]:
+    """Latest first."""
+    query = select(lessons).filter_by(status=status, **equal).order_by(lessons.c.id.desc())
+    return [Lesson(**row._asdict()) for row in connection.execute(query.limit(limit))]
+
+
+def change(connection: Connection, ids: Collection[int], **values: Any) -> None:
+    connection.execute(update(lessons).where(lessons.c.id.in_(ids)).values(values))
+
+
+def remove(connection: Connection, ids: Collection[int]) -> None:
+    connection.execute(delete(lessons).where(lessons.c.id.in_(ids)))
+
+
+def make_the_shops(connection: Connection, conversation_id: int, before: float) -> None:
+    """Cut accepted lessons loose from a conversation, so that they outlive its messages."""
+    accepted = update(lessons).filter_by(conversation_id=conversation_id, status="accepted")
+    connection.execute(accepted.where(lessons.c.created_at < before).values(conversation_id=None))

@@ -1,0 +1,133 @@
+import re
+
+import pytest
+
+from teranga.knowledge.reading import read_passages
+from tests.rig.browser import path_of, write_as
+from tests.rig.site import new_customer
+from tests.rig.waiting import until
+
+QUESTION = "Est-ce que vous faites la gravure d'un prénom sur les marmites ?"
+ANSWER = "Oui, la gravure coûte 1 500 F et prend deux jours."
+IN_OTHER_WORDS = "on peut faire graver un prénom sur une marmite ?"
+
+
+def answered_and_closed(shop, question, answer, name="Koffi"):
+    write_as(shop, customer := new_customer(), name, question)
+    shop.ask(customer, "Je veux parler à quelqu'un")
+    ticket = shop.conversation(customer)["ticket"]["id"]
+    shop.act(ticket, "reply", text=answer).raise_for_status()
+    shop.act(ticket, "close").raise_for_status()
+    return customer
+
+
+def bot_says(shop, question):
+    return shop.ask(new_customer(), question)["text"]
+
+
+def decide(shop, suggestion, decision, **words):
+    body = {"agent": "awa", "decision": decision, **words}
+    return shop.api.post(f"/v1/suggestions/{suggestion['id']}", json=body)
+
+
+def test_what_she_answers_from_her_phone_once_the_bot_answers_from_then_on(shop, awa, customer):
+    write_as(shop, customer, "Koffi Yao", f"Bonjour, c'est Koffi. {QUESTION}")
+    shop.ask(customer, "Je veux parler à quelqu'un")
+    ticket = shop.conversation(customer)["ticket"]["id"]
+    said = f"Bonjour Koffi ! {ANSWER} Appelez-moi au 07 08 09 10 11."
+    awa.say(said, awa.hears(f"#{ticket}", "gravure"))
+    awa.tap(awa.hears("est à vous"), "Clore")
+    card = awa.hears(f"Q : {QUESTION}\nR : {ANSWER}\n")
+    assert said in shop.meta.texts(customer)
+    assert "1 500" not in bot_says(shop, QUESTION)
+
+    awa.tap(card, "Garder")
+    awa.hears("est dans la FAQ")
+    until(lambda: bot_says(shop, IN_OTHER_WORDS) == ANSWER)
+    assert shop.suggestions() == []
+
+
+def test_like_questions_are_one_suggestion_and_the_most_asked_is_first(shop):
+    answered_and_closed(shop, QUESTION, ANSWER)
+    answered_and_closed(shop, "Vous faites la gravure de prénom sur marmite ?", ANSWER)
+    answered_and_closed(shop, "Avez-vous un parking pour les camions ?", "Oui, derrière la gare.")
+    engraving, parking = shop.suggestions()
+    assert (engraving["asked"], engraving["answer"], parking["asked"]) == (2, ANSWER, 1)
+
+    assert decide(shop, parking, "reject").json()["status"] == "rejected"
+    assert decide(shop, parking, "accept").status_code == 409
+    assert decide(shop, engraving, "edit").status_code == 422
+    assert decide(shop, engraving, "edit", answer=" ").status_code == 422
+    assert decide(shop, {"id": 2**70}, "accept").status_code == 404
+    decide(shop, engraving, "edit", answer="La gravure coûte 2 000 F.").raise_for_status()
+    until(lambda: bot_says(shop, QUESTION) == "La gravure coûte 2 000 F.")
+    assert "gare" not in bot_says(shop, "Avez-vous un parking pour les camions ?")
+    answered_and_closed(shop, "Avez-vous un parking pour les camions ?", "Oui, derrière la gare.")
+    assert shop.suggestions() == []
+
+
+def test_a_disputes_settlement_is_not_proposed(shop, customer):
+    ticket = shop.ticket_for(customer)
+    shop.ask(customer, "Comment obtenir un dédommagement ?")
+    shop.act(ticket, "reply", text="Passez demain, un mortier neuf vous attend.").raise_for_status()
+    shop.act(ticket, "close").raise_for_status()
+    assert shop.suggestions() == []
+
+
+def test_in_the_console_she_accepts_edits_exports_and_removes(shop, awa):
+    answered_and_closed(shop, QUESTION, ANSWER + " <b>Promis</b> !")
+    [suggestion] = shop.suggestions()
+    lesson, edited = f"/bot/lessons/{suggestion['id']}", "1 800 F la gravure :\n- en deux jours"
+    with shop.console("Awa") as desk:
+        assert "&lt;b&gt;Promis" in desk.get("/bot").text
+        assert desk.post(f"/bot/suggestions/{suggestion['id']}/accept").status_code == 403
+        assert desk.submit(f"/bot/suggestions/{suggestion['id']}/accept").status_code == 303
+        refused = desk.submit(f"{lesson}/edit", question="", answer="Mon brouillon")
+        assert (refused.status_code, "Mon brouillon" in refused.text) == (422, True)
+        desk.submit(f"{lesson}/edit", question=QUESTION, answer=edited)
+        until(lambda: bot_says(shop, QUESTION) == edited)
+
+        table = desk.get("/bot/faq.csv").content
+        assert b"'1 800 F" in table
+        assert [(p.question, p.text) for p in read_passages("a.csv", table)] == [(QUESTION, edited)]
+        desk.submit(f"{lesson}/remove")
+        until(lambda: "1 800" not in bot_says(shop, QUESTION))
+
+
+@pytest.mark.parametrize(
+    ("text", "fault", "mended"),
+    [
+        ("Il y a un souci de bois sur les mortiers ?", "dispute", {"route": "dispute"}),
+        ("Où est le magasin de Bouaké ?", "wrong", {"route": "simple"}),
+    ],
+)
+def test_one_tap_corrects_a_route_or_an_answer(shop, awa, customer, text, fault, mended):
+    before = shop.ask(customer, text)
+    assert before["route"] == "simple"
+    with shop.console("Awa") as desk:
+        path = path_of(shop, customer)
+        [action] = re.findall(r'action="(/bot/corrections/\d+)"', desk.get(path).text)
+        done = desk.submit(action, fault=fault, back=path)
+        assert "C’est noté" in desk.get(done.headers["location"]).text
+    after = until(lambda: (a := shop.ask(new_customer(), text))["text"] != before["text"] and a)
+    assert mended.items() <= after.items()
+
+
+def test_a_menu_choice_proposes_a_phrasing(shop, customer):
+    question = "je peux venir changer ou payer"
+    menu = shop.ask(customer, question)
+    assert menu["outcome"] == "clarified"
+    chosen = shop.ask(customer, "1")["text"]
+    [suggestion] = shop.suggestions("phrasing")
+    assert (suggestion["question"].lower(), suggestion["answer"]) == (question, chosen)
+    decide(shop, suggestion, "accept").raise_for_status()
+    until(lambda: bot_says(shop, question) == chosen)
+
+
+def test_forgetting_a_customer_takes_what_was_only_suggested(shop):
+    kept = answered_and_closed(shop, QUESTION, ANSWER)
+    decide(shop, shop.suggestions()[0], "accept").raise_for_status()
+    gone = answered_and_closed(shop, "Avez-vous un parking ?", "Oui, derrière la gare.")
+    for customer in (kept, gone):
+        assert shop.run("forget", "whatsapp", customer, "--yes").returncode == 0
+    assert shop.sql("SELECT answer FROM lessons") == [(ANSWER,)]
