@@ -3,7 +3,7 @@
 from tests.bench.windows import rate_of
 
 _LEFT, _LONGEST, _ROW = 260, 360, 58
-_STYLE = """text{font:14px system-ui,sans-serif;fill:#1f2328}.b{font-weight:600}
+STYLE = """text{font:14px system-ui,sans-serif;fill:#1f2328}.b{font-weight:600}
 .s{font-size:12px;fill:#59636e}.page{fill:#fff;stroke:#d1d9e0}path{stroke:#1f2328;stroke-width:1.5}
 @media(prefers-color-scheme:dark){text{fill:#f0f6fc}.s{fill:#9198a1}
 .page{fill:#0d1117;stroke:#3d444d}path{stroke:#f0f6fc}}"""
@@ -22,7 +22,7 @@ def draw(results):
     said = ", ".join(f"{name}: {rate_of(figures):.3g}" for name, _, figures, _ in rows)
     return f"""<svg xmlns="http://www.w3.org/2000/svg" width="700" height="250" viewBox="0 0 700 250" role="img">
 <title>Messages a second. {said}</title>
-<style>{_STYLE}</style>
+<style>{STYLE}</style>
 <rect class="page" x=".5" y=".5" width="699" height="249" rx="8"/>
 <text class="b" x="20" y="30">Messages answered a second, on {ours["cores"]} cores</text>
 <text class="s" x="20" y="50">From webhook to reply, with a stand-in model at 500 ms a call. Bars are medians; lines are ranges.</text>

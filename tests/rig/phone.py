@@ -26,17 +26,17 @@ class PhoneSite(Site):
 
     def __exit__(self, *_):
         super().__exit__()
-        for part in (self.telegram, self.twilio, self.database):
+        for part in (self.telegram, self.twilio, self.parts.database):
             part.close()
 
     @cached_property
-    def database(self):
+    def parts(self):
         url = self.environment.get("DATABASE_URL")
-        return Parts(Settings(data_dir=self.data, DATABASE_URL=url)).database
+        return Parts(Settings(data_dir=self.data, shop_dir=self.shop, DATABASE_URL=url))
 
     @property
     def accounts(self):
-        return Accounts(self.database)
+        return Accounts(self.parts.database)
 
     def post(self, channel, webhook):
         headers = dict(webhook.headers)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from teranga.knowledge.local import grams
 from teranga.knowledge.local.entries import Entry
@@ -56,12 +57,17 @@ class Likeness:
 
 
 class Index:
-    def __init__(self, entries: list[Entry], trained: Trained, vectors: Vectors) -> None:
+    """`misled` holds the questions that staff have seen answered wrongly."""
+
+    def __init__(
+        self, entries: list[Entry], trained: Trained, vectors: Vectors, misled: Iterable[str] = ()
+    ) -> None:
         self.entries = entries
         self.trained = trained
         self.vectors = vectors
         pieces = [(*entry.keys, *entry.parts) for entry in entries]
         texts = [standardise(text) for group in pieces for text in group]
+        self._strays = sorted(set(map(standardise, misled)) - set(texts))
         self._starts = np.cumsum([0, *map(len, pieces)])[:-1]
         self._is_key = np.array(
             [
@@ -114,11 +120,20 @@ class Index:
 
     def votes(self, query: Query) -> Floats:
         """Only for a shop in which some entry has several phrasings."""
-        return self._phrasings.votes(self._resemblance(query)[0], query.vector)
+        return self._phrasings.votes(self._rows([query.text]), query.vector)[: len(self.entries)]
 
     @cached_property
     def _phrasings(self) -> Phrasings:
-        return Phrasings(self._grams, self._meanings, self._owners, self._is_key)
+        """A question that misled, and that no entry has claimed, votes for none of them."""
+        rows, meanings, count = self._grams, self._meanings, len(self._strays)
+        if count:
+            rows = sparse.vstack([rows, self._rows(self._strays)], format="csr")
+            meanings = np.vstack([meanings, self.vectors.of(self._strays)])
+        owners = np.pad(self._owners, (0, count), constant_values=len(self.entries))
+        return Phrasings(rows, meanings, owners, np.pad(self._is_key, (0, count)))
+
+    def _rows(self, texts: list[str]) -> sparse.csr_array:
+        return grams.weighted(grams.counts(texts, _WIDTH), self._rarity)
 
     def _resemblance(self, query: Query) -> tuple[Floats, Floats]:
         return self._by_grams(query.text), self._meanings @ query.vector

@@ -36,7 +36,8 @@ class LocalModel:
         self.shop = shop
         self.has_encoder = vectors.encoder is not None
         trained = trained or shipped(encoder=self.has_encoder)
-        self.index = Index(entries_of(shop.passages), trained, vectors)
+        misled = (question for question, _ in shop.mistakes)
+        self.index = Index(entries_of(shop.passages), trained, vectors, misled)
         asked = [passage.question for passage in shop.passages if passage.question]
         self._router = Router(asked, shop.examples, trained, vectors)
         self._taught = {tuple(tokens(example.text)): example.route for example in shop.examples}

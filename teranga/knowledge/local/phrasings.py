@@ -30,9 +30,9 @@ class Phrasings:
         self._lens = axes / np.sqrt(spread + _FLOOR)
         self._vectors = self._seen(vectors)
 
-    def votes(self, by_grams: Floats, vector: Floats) -> Floats:
+    def votes(self, row: sparse.csr_array, vector: Floats) -> Floats:
         """For each entry, the say that its texts have among a message's neighbours."""
-        by_meaning = self._vectors @ self._seen(vector)
+        by_grams, by_meaning = self._rows @ row.toarray()[0], self._vectors @ self._seen(vector)
         near, says = influence(self._rows, self._vectors, by_grams, by_meaning, _KERNEL)
         return np.bincount(self._owners[near], says, self._owners[-1] + 1).astype(np.float32)
 
