@@ -34,7 +34,12 @@ def files(parts: Parts) -> Iterator[Finding]:
 def staff(parts: Parts) -> Iterator[Finding]:
     if database := current_database(parts):
         accounts = Accounts(database).listed()
-        if accounts:
+        if any(account.whatsapp or account.telegram for account in accounts):
             yield ok(", ".join(account.name for account in accounts))
+        elif accounts:
+            yield warning(
+                "no account has a phone, so nobody is alerted of a ticket",
+                "Run `teranga agents set NAME --whatsapp NUMBER`, or `--telegram CHAT`.",
+            )
         else:
             yield warning("there is no account yet", "Run `teranga agents add NAME`.")

@@ -15,7 +15,7 @@ from teranga.domain.profile import Profile
 from teranga.domain.staff import ALERTS, KEPT_SECONDS, StaffMessage
 from teranga.staff.cards import Cards
 from teranga.staff.pacing import Pace
-from teranga.staff.phones import phone_of
+from teranga.staff.phones import address_of
 from teranga.staff.summary import summary
 from teranga.staff.wording import Card, Wording
 from teranga.store import accounts, changes, media, staff_messages
@@ -55,7 +55,7 @@ class Dispatch:
         with self.database.read() as connection:
             now = self.database.now()
             owed = staff_messages.owed(connection, account.name, now)
-            phone = phone_of(connection, account, self.adapters)
+            phone = address_of(connection, account, self.adapters)
             pace = phone and Pace.read(connection, account, phone, self.profile(), now)
         if not (phone and pace):
             self._fail(owed, SendError("channel not set up"))

@@ -17,7 +17,7 @@ def owner_of(connection: Connection, address: Address) -> Account | None:
     return next((found for found in accounts.listed(connection) if _is_hers(address, found)), None)
 
 
-def phone_of(
+def address_of(
     connection: Connection, account: Account, adapters: Mapping[str, Adapter]
 ) -> Address | None:
     """Where she last wrote from, or else her WhatsApp, or else her Telegram."""

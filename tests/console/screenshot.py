@@ -36,8 +36,34 @@ def stage(site):
     return path
 
 
+def stage_lessons(site):
+    """Return the page of a conversation in which the bot answered."""
+    for customer, question, answer in [
+        ("2250111111111", "Vous louez des bâches ?", "Oui, 5 000 F la journée, avec une caution."),
+        ("2250122222222", "Avez-vous un parking ?", "Oui, derrière la gare. Il est gratuit."),
+    ]:
+        write_as(site, customer, "Ali", f"{question} Je veux parler à un conseiller")
+        ticket = site.conversation(customer)["ticket"]["id"]
+        site.act(ticket, "reply", "Awa", text=answer)
+        site.act(ticket, "close", "Awa")
+    first = site.api.get("/v1/suggestions").json()["suggestions"][0]["id"]
+    site.api.post(f"/v1/suggestions/{first}", json={"agent": "Awa", "decision": "accept"})
+    return write_as(site, "2250133333333", "Sita", "Où est le magasin ?")
+
+
+def shoot_teaching(page, answered):
+    for address in ("/bot", "/bot/lessons", "/bot/files", "/bot/try", answered):
+        page.goto(address)
+        if address == "/bot/try":
+            page.get_by_role("textbox").fill("C'est combien le mortier ?")
+            page.get_by_role("button", name="Essayer").click()
+        elif address in {answered, "/bot/lessons"}:
+            page.locator(".bubble summary, .lesson summary").last.click()
+        yield address, page.screenshot()
+
+
 def shoot(chromium, site, path, folder):
-    shots = {}
+    shots, answered = {}, folder and stage_lessons(site)
     for size, viewport in {"phone": PHONE, "desktop": DESKTOP}.items():
         page = chromium.new_page(base_url=site.url, viewport=viewport)
         page.goto("/login")
@@ -50,6 +76,9 @@ def shoot(chromium, site, path, folder):
             page.emulate_media(color_scheme="dark" if name == "side" else "light")
             page.goto(address)
             shots[f"{name}-{size}"] = page.screenshot()
+        page.emulate_media(color_scheme="light")
+        for name, shot in shoot_teaching(page, answered) if folder else ():
+            shots[f"{name}-{size}"] = shot
         page.close()
     return shots
 
