@@ -10,19 +10,14 @@ from teranga.domain.lessons import (
     LessonKind,
     Suggestion,
 )
-from teranga.domain.likeness import alike, grouped, stems
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Route
 from teranga.domain.text import tokens
+from teranga.review.grouping import grouped_with, pending_suggestions, rephrasing
 from teranga.review.refusals import ConflictError, NotFoundError
 from teranga.review.suggesting import words_answered_by
 from teranga.store import conversations, lessons, transcript
 from teranga.store.database import Database
-
-# Grouping compares each with each, so only the latest of a kind are offered.
-MAX_PENDING = 500
-# A shorter answer, such as "Oui, bien sûr", fits questions that have nothing in common.
-_SPECIFIC_ANSWER_WORDS = 4
 
 
 class Learning:
@@ -50,7 +45,7 @@ class Learning:
             lesson = _existing(connection, suggestion_id)
             if lesson.status != "pending":
                 raise ConflictError(f"this suggestion is already {lesson.status}")
-            others = _grouped_with(connection, lesson)
+            others = grouped_with(connection, lesson)
             if verdict == "reject":
                 ids = [each.id for each in (lesson, *others)]
                 lessons.change(connection, ids, status="rejected", decided_by=agent)
@@ -117,46 +112,6 @@ class Learning:
             lessons.remove(connection, [lesson.id, *_phrasings_of(connection, lesson)])
 
 
-def pending_suggestions(connection: Connection, kind: LessonKind) -> list[Suggestion]:
-    pending = lessons.listed(connection, "pending", MAX_PENDING, kind=kind)
-    return [_suggestion(first, others) for first, *others in grouped(pending, _together)]
-
-
-def suggestion_at(connection: Connection, lesson_id: int) -> Suggestion | None:
-    lesson = lessons.get(connection, lesson_id)
-    if lesson is None or lesson.status != "pending":
-        return None
-    return _suggestion(lesson, _grouped_with(connection, lesson))
-
-
-def _suggestion(lesson: Lesson, others: list[Lesson]) -> Suggestion:
-    phrasings = [other.question for other in _rephrasing(lesson, others)]
-    return Suggestion(
-        lesson.id, lesson.kind, lesson.question, lesson.answer or "", 1 + len(others), phrasings
-    )
-
-
-def _together(one: Lesson, other: Lesson) -> bool:
-    answer = stems(one.answer or "")
-    same_answer = answer == stems(other.answer or "")
-    if same_answer and len(answer) >= _SPECIFIC_ANSWER_WORDS:
-        return True
-    return alike(one.question, other.question) and (same_answer or one.kind == "faq")
-
-
-def _grouped_with(connection: Connection, lesson: Lesson) -> list[Lesson]:
-    """Only earlier ones: what came since was not before her when she decided."""
-    pending = lessons.listed(connection, "pending", MAX_PENDING, kind=lesson.kind)
-    return [other for other in pending if other.id < lesson.id and _together(lesson, other)]
-
-
-def _rephrasing(lesson: Lesson, others: list[Lesson]) -> list[Lesson]:
-    """A like question that was answered otherwise may be about another town or product."""
-    answer = stems(lesson.answer or "")
-    found = {stems(x.question): x for x in others if stems(x.answer or "") == answer}
-    return [other for words, other in found.items() if words != stems(lesson.question)]
-
-
 def _accept(
     connection: Connection, lesson: Lesson, others: list[Lesson], agent: str, words: dict[str, str]
 ) -> None:
@@ -165,7 +120,7 @@ def _accept(
         if tokens(earlier.question) == tokens(words["question"]):  # a new price replaces the old
             lessons.remove(connection, [earlier.id, *_phrasings_of(connection, earlier)])
     accepted = {"status": "accepted", "decided_by": agent}
-    kept = [other.id for other in _rephrasing(lesson, others)]
+    kept = [other.id for other in rephrasing(lesson, others)]
     lessons.remove(connection, [other.id for other in others if other.id not in kept])
     lessons.change(connection, kept, kind="phrasing", answer=words["answer"], **accepted)
     # An entry that she has read and accepted is the shop's own, like a row of its files.

@@ -9,7 +9,7 @@ from teranga.domain.lessons import Suggestion
 from teranga.domain.messages import Message
 from teranga.domain.staff import StaffMessage
 from teranga.domain.tickets import Ticket
-from teranga.review.learning import suggestion_at
+from teranga.review.grouping import suggestion_at
 from teranga.staff.wording import Card, Wording, one_line
 from teranga.store import approvals, conversations, tickets, transcript
 

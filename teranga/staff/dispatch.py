@@ -4,19 +4,15 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
-
-from sqlalchemy import Connection
 
 from teranga.adapters.base import Adapter, Outgoing
 from teranga.domain.delivery import AccountError, InDoubtError, RetryLaterError, SendError
 from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.domain.profile import Profile
-from teranga.domain.staff import ALERTS, KEPT_SECONDS, StaffMessage
-from teranga.staff.cards import Cards
+from teranga.domain.staff import KEPT_SECONDS, StaffMessage
 from teranga.staff.pacing import Pace
+from teranga.staff.parcels import parcels_of
 from teranga.staff.phones import address_of
-from teranga.staff.summary import summary
 from teranga.staff.wording import Card, Wording
 from teranga.store import accounts, changes, media, staff_messages
 from teranga.store.accounts import Account
@@ -25,16 +21,12 @@ from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
 
 ALERTING = Address(CHORE_CHANNEL, "alerts")
-MAX_LINES = 20
 # With waits that double from a second, about half an hour.
 MAX_ATTEMPTS = 12
 _ATTEMPTS_IN_DOUBT = 2
 _LONGEST_WAIT_SECONDS = 900
 
 log = logging.getLogger(__name__)
-
-# The rows that one message settles, and that message.
-Parcel = tuple[list[StaffMessage], Card]
 
 
 @dataclass(frozen=True)
@@ -62,7 +54,7 @@ class Dispatch:
             return
         ready = self._hold_back(owed, pace)
         with self.database.read() as connection:
-            parcels, moot = self._worded(connection, ready, pace)
+            parcels, moot = parcels_of(connection, Wording(self.profile()), ready, pace)
         self._change(moot, due_at=None)
         adapter = self.adapters[phone.channel]
         # With no template, free text is tried all the same: the provider is the judge.
@@ -88,30 +80,6 @@ class Dispatch:
         for leaves_at, rows in waiting.items():
             self._change(rows, due_at=leaves_at)
         return ready
-
-    def _worded(
-        self, connection: Connection, ready: list[StaffMessage], pace: Pace
-    ) -> tuple[list[Parcel], list[StaffMessage]]:
-        """The messages to send, and the rows that time has made moot."""
-        say = Wording(self.profile())
-        cards, parcels, moot = Cards(connection, say), [], []
-        for row in ready:
-            if row.kind == "summary":
-                card = summary(connection, say, date.fromisoformat(row.key or ""))
-            else:
-                card = cards.of(row)
-            if card:
-                parcels.append(([row], card))
-            else:
-                moot.append(row)
-        alerts = [rows[0] for rows, _ in parcels if rows[0].kind in ALERTS]
-        if len(alerts) > pace.singles_left:
-            lines = [card.text for row in alerts[:MAX_LINES] if (card := cards.of(row, short=True))]
-            if rest := [_number(row) for row in alerts[MAX_LINES:]]:
-                lines.append(say("digest_more", numbers=" ".join(rest)))
-            digest = Card("\n".join([say("digest", count=len(alerts)), *lines, say("digest_help")]))
-            parcels = [(alerts, digest), *(p for p in parcels if p[0][0].kind not in ALERTS)]
-        return parcels, moot
 
     def _invite(
         self, account: Account, phone: Address, rows: list[StaffMessage], pace: Pace
@@ -200,7 +168,3 @@ class Dispatch:
         if rows:
             with self.database.write() as connection:
                 staff_messages.change(connection, [row.id for row in rows], **values)
-
-
-def _number(alert: StaffMessage) -> str:
-    return f"A{alert.approval_id}" if alert.approval_id else f"#{alert.ticket_id}"

@@ -1,7 +1,7 @@
 """Approvals and suggestions, decided from an agent's phone."""
 
 from teranga.domain.approvals import Approval, Verdict
-from teranga.review.learning import suggestion_at
+from teranga.review.grouping import suggestion_at
 from teranga.review.refusals import ConflictError, DecidedError, NotFoundError
 from teranga.staff.cards import Cards
 from teranga.staff.commands import Command

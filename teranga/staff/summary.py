@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from teranga.domain.period import Period
 from teranga.domain.profile import Profile
-from teranga.review.learning import pending_suggestions
+from teranga.review.grouping import pending_suggestions
 from teranga.review.unanswered import most_asked
 from teranga.staff.wording import Card, Wording, one_line
 from teranga.store import accounts, approvals, figures, staff_messages, tickets

@@ -158,7 +158,7 @@ def test_a_backup_of_the_first_schema_restores(install, tmp_path):
 
 def test_restore_asks_before_it_replaces_data_or_shop_files(install):
     with_data, with_shop = install(filled=True), install()
-    sql(with_data, "UPDATE agents SET name = 'later'")
+    sql(with_data, "UPDATE lessons SET answer = 'later'")
     (with_shop.shop_dir / "examples.csv").write_text("mine")
     for parts in (with_data, with_shop):
         before = everything(parts), shop_of(parts)

@@ -9,5 +9,6 @@ CHATTING, DISPUTING, REFUNDED, WAITING = (f"22177000000{n}" for n in range(1, 5)
 AGENT, PASSWORD = "awa", "un mot de passe de test"
 NAME, SECRET_WORDS = "Ndeye Xalimatou", "zanzibarite"
 PHOTO = b"\xff\xd8\xff\xe0 a photo of a broken mortar"
+AGENTS_PHONE = "221770000009"
 LESSON = "Vous louez des bâches ?", "Oui, à la journée."
 FIRST_ID = "wamid.first"

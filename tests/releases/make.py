@@ -9,6 +9,7 @@ from cli.embedded_redis import server_command
 from tests import releases as stored
 from tests.releases.public import facts
 from tests.rig import meta
+from tests.rig.browser import Desk
 from tests.rig.site import TERANGA, Site
 from tests.rig.waiting import until
 
@@ -35,7 +36,13 @@ def fill(site):
     until(lambda: site.sql("SELECT 1 FROM approvals WHERE due_at = deadline"))
     until(lambda: not site.sql("SELECT 1 FROM events"))
 
-    site.run("agents", "add", stored.AGENT, input=stored.PASSWORD).check_returncode()
+    phone = ("--whatsapp", stored.AGENTS_PHONE)
+    site.run("agents", "add", stored.AGENT, *phone, input=stored.PASSWORD).check_returncode()
+    site.write(stored.AGENTS_PHONE, "aide")
+    until(lambda: site.sql("SELECT 1 FROM staff_messages WHERE sent_at IS NOT NULL"))
+    with Desk(site, stored.AGENT) as desk:
+        desk.log_in(stored.PASSWORD)
+        desk.submit("/bot/lessons", question=stored.LESSON[0], answer=stored.LESSON[1])
     site.worker.terminate()
     site.worker.wait()
     # On a channel with no reply window, which would have closed by the time that this is opened.

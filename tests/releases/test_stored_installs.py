@@ -28,6 +28,9 @@ def carries_on(site):
     assert site.sql("SELECT data FROM media") == [(stored.PHOTO,)]
     [(hashed,)] = site.sql("SELECT password_hash FROM agents WHERE name = ?", stored.AGENT)
     assert PasswordHasher().verify(hashed, stored.PASSWORD)
+    site.write(stored.AGENTS_PHONE, "liste")
+    until(lambda: any(f"#{ticket['id']} " in t for t in site.meta.texts(stored.AGENTS_PHONE)))
+    assert site.sql("SELECT question, answer FROM lessons") == [stored.LESSON]
 
     site.ask(stored.REFUNDED, f"echo {stored.SECRET_WORDS} alors")
     [approval] = site.api.get("/v1/approvals?status=pending").json()["approvals"]
