@@ -14,8 +14,9 @@ from sqlalchemy import Connection
 from teranga.domain.hours import OpeningHours
 from teranga.domain.limits import BadInputError, storable
 from teranga.domain.phones import canonical_phone
+from teranga.review import ownership
 from teranga.review.refusals import ConflictError, NotFoundError
-from teranga.store import accounts
+from teranga.store import accounts, tickets
 from teranga.store.accounts import Account
 from teranga.store.database import Database
 
@@ -72,8 +73,12 @@ class Accounts:
             accounts.set_password(connection, _existing(connection, name), hashed)
 
     def remove(self, name: str) -> None:
+        """Her tickets go back to the queue, or their customers would wait for her."""
         with self._database.write() as connection:
-            accounts.remove(connection, _existing(connection, name))
+            accounts.remove(connection, name := _existing(connection, name))
+            for ticket in tickets.listed(connection, "claimed", 100_000):
+                if ticket.agent == name:
+                    ownership.release(connection, ticket, self._database.now())
 
     def log_in(self, typed_name: str, password: str) -> str | None:
         """The new login's token, or None."""

@@ -94,6 +94,7 @@ class Recording:
             and (ticket := tickets.unfinished(connection, conversation.id))
         ):
             tickets.change(connection, ticket, unread=True)
+            alerts.call_again(connection, ticket, now, graver=False)
         if decision.reply is not None:
             outbox.add(
                 connection,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, RedirectResponse
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
 
 from console.pages import Pages, attachment
 from teranga.knowledge.uploads import UploadError, Uploads
@@ -27,11 +27,14 @@ def file_routes(pages: Pages, uploads: Uploads) -> APIRouter:
             response.status_code = 413 if error.fault == "too_large" else 422
         return response
 
-    def save(request: Request, file: object, *, as_orders: bool) -> Response:
+    def save(request: Request, form: FormData) -> Response:
+        file, as_orders = form.get("file"), form.get("holds") == "orders"
         try:
             if not (isinstance(file, UploadFile) and file.filename):
                 raise UploadError("no_file")
-            name, count = uploads.save(file.filename, file.file.read(), as_orders=as_orders)
+            name, count = uploads.save(
+                file.filename, file.file.read(), as_orders=as_orders, public_phones="phones" in form
+            )
         except UploadError as error:
             return listing(request, error)
         return listing(request, saved=name, count=count)
@@ -47,8 +50,7 @@ def file_routes(pages: Pages, uploads: Uploads) -> APIRouter:
             return await run_in_threadpool(listing, request, UploadError("too_large"))
         async with request.form(max_files=1, max_fields=5) as form:
             await pages.acting_agent(request)
-            as_orders = form.get("holds") == "orders"
-            return await run_in_threadpool(save, request, form.get("file"), as_orders=as_orders)
+            return await run_in_threadpool(save, request, form)
 
     @router.get("/download")
     def download(name: str) -> Response:

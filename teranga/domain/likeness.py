@@ -1,10 +1,12 @@
 """Whether two short texts say the same, by their words alone: the web process has no model."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeVar
 
-from teranga.domain.text import tokens
+from teranga.domain.text import fold, tokens
 
 # The share of words that like texts have in common. A lower one would hide a rare question
 # behind a frequent one.
@@ -17,6 +19,7 @@ _FILLER = """
 """
 _FILLER_WORDS = frozenset(_FILLER.split())
 
+_PROPER_NOUN = re.compile(r"(?i:\b(à|a|au|sur|vers|par|avec|to|in|by|with)) ([A-ZÀ-Ý][a-zà-ÿ]{2,})")
 
 T = TypeVar("T")
 
@@ -33,8 +36,27 @@ def stems(text: str) -> frozenset[str]:
 
 
 def alike(one: str, other: str) -> bool:
+    return overlap(one, other) >= LIKENESS
+
+
+def overlap(one: str, other: str) -> float:
     ours, theirs = stems(one), stems(other)
-    return len(ours & theirs) >= LIKENESS * len(ours | theirs)
+    return len(ours & theirs) / len(ours | theirs)
+
+
+def figures(text: str) -> set[str]:
+    return {word for word in tokens(text) if word.isdigit()}
+
+
+def swaps_a_name(message: str, question: str, context: str = "") -> bool:
+    """Whether, where the question names a town or a brand, the message has another word."""
+    said, known = tokens(message), stems(f"{question} {context}")
+    for before, name in _PROPER_NOUN.findall(question):
+        if stems(name).isdisjoint(stems(message)):
+            in_its_place = [word for lead, word in pairwise(said) if lead == fold(before)]
+            if any(telling_words(word) and stems(word).isdisjoint(known) for word in in_its_place):
+                return True
+    return False
 
 
 def grouped(items: Iterable[T], together: Callable[[T, T], bool]) -> list[list[T]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from teranga.domain.profile import Profile
+from teranga.domain.records import phones_in
 from teranga.knowledge.examples import parse_examples
 from teranga.knowledge.orders import parse_orders
 from teranga.knowledge.own_files import TOP_FILES, is_shared, own_files
@@ -34,7 +35,9 @@ class Uploads:
     def files(self) -> dict[str, Path]:
         return dict(sorted(own_files(self.folder).items()))
 
-    def save(self, filename: str, data: bytes, *, as_orders: bool) -> tuple[str, int]:
+    def save(
+        self, filename: str, data: bytes, *, as_orders: bool, public_phones: bool = False
+    ) -> tuple[str, int]:
         """Return its name in the folder, and how many entries were read from it."""
         if len(data) > MAX_FILE_BYTES:
             raise UploadError("too_large")
@@ -42,7 +45,7 @@ class Uploads:
         if as_orders and not filename.lower().endswith((".csv", ".tsv", ".txt")):
             raise UploadError("orders_as_csv")
         try:
-            count = self._entries(name, data)
+            count = self._entries(name, data, public_phones=public_phones)
         except UnreadableError as error:
             raise UploadError("unreadable", str(error)) from None
         if not count:
@@ -74,7 +77,7 @@ class Uploads:
         same = [old for old, path in self.files().items() if path.name.lower() == base.lower()]
         return same[0] if len(same) == 1 else name
 
-    def _entries(self, name: str, data: bytes) -> int:
+    def _entries(self, name: str, data: bytes, *, public_phones: bool) -> int:
         profile = self.profile()
         if name == "shop.toml":
             # The shop's token goes to these addresses, so only the server may change them.
@@ -88,7 +91,14 @@ class Uploads:
         passages = read_passages(name, data)
         if any(_is_an_order(passage.cells, profile.country) for passage in passages[:20]):
             raise UploadError("private")
+        cells = (cell for passage in passages[:200] for _, cell in passage.cells)
+        if not public_phones and any(_is_a_phone(cell, profile.country) for cell in cells):
+            raise UploadError("phones")
         return len(passages)
+
+
+def _is_a_phone(cell: str, country: str) -> bool:
+    return not any(map(str.isalpha, cell)) and len(cell) > 7 and bool(phones_in(cell, country))
 
 
 def _is_an_order(cells: tuple[tuple[str, str], ...], country: str) -> bool:

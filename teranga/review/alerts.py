@@ -15,6 +15,15 @@ def call_staff(connection: Connection, kind: StaffKind, ticket: Ticket, now: flo
         _about(connection, agent, kind, ticket, now)
 
 
+def call_again(connection: Connection, ticket: Ticket, now: float, *, graver: bool) -> None:
+    """Of more on a ticket that nobody has. Once it has had a reply, no deadline will call."""
+    if ticket.agent is None and not ticket.muted and (graver or ticket.first_reply_at):
+        for agent in accounts.with_a_phone(connection):
+            earlier = staff_messages.latest(connection, agent, kind="ticket", ticket_id=ticket.id)
+            if not (earlier and earlier.due_at):
+                _about(connection, agent, "ticket", ticket, now)
+
+
 def call_colleagues(connection: Connection, ticket: Ticket, now: float) -> None:
     for agent in accounts.with_a_phone(connection):
         if agent != ticket.agent:

@@ -8,6 +8,7 @@ from teranga.domain.anonymity import anonymous
 from teranga.domain.lessons import MAX_ANSWER_LENGTH, MAX_QUESTION_LENGTH
 from teranga.domain.likeness import stems, telling_words
 from teranga.domain.messages import Message
+from teranga.domain.names import introduced
 from teranga.domain.text import fold
 
 # All of these are matched on folded text.
@@ -24,15 +25,20 @@ _ONE_CUSTOMERS = re.compile(
     r"\b(ma|mon|my) (commande|colis|paiement|remboursement|argent|order|parcel|payment|refund)\b"
 )
 _FAVOUR = re.compile(
-    r"\b(exceptionnellement|pour cette fois|geste commercial|(juste|rien que) pour (vous|toi)"
+    r"\b(exceptionnellement|pour cette fois|geste commercial|(juste|rien que) pour vous"
+    r"|pour toi|je (te |vous )?(le|la|les) laisse a"
     r"|(je|on|nous) (vous|te) (rembours|offr)\w+|this once|as an exception)"
 )
+_HOW_TO = re.compile(r"\b(je peux|puis.je|peut.on|on peut|comment|possible|can i|how (do|to))\b")
 _NOT_AN_ANSWER = re.compile(
-    r"^\W*(ok\W+|d.accord\W+)?(un (instant|moment)|patientez|one moment|let me check"
-    r"|desole\w* (pour|du)|je vous (reviens|rappelle|reponds|ecoute)"
-    r"|je (vais |me )?(verifi|regarde|demande|renseign|reviens)"
-    r"|bonne (journee|soiree)|a bientot|de rien|avec plaisir|cordialement|je vous en prie)"
+    r"^\W*((ok|d.accord|avec plaisir|de rien)\W*$|un (instant|moment)|patientez|one moment"
+    r"|let me check|desole\w* (pour|du)|je vous (reviens|rappelle|reponds|ecoute|en prie)"
+    r"|je (vais |me )?(verifi|regarde|demande|renseign|reviens)|j.espere|i hope"
+    r"|merci (de|d|pour)\b|thanks? (you )?for|(wa ?|m)?a+l[ae][iy]?ko?u?m"
+    r"|bonne (journee|soiree)|a bientot|cordialement)"
 )
+_REQUEST = re.compile(r"(?i)\b(?:et |mais |sinon )?(?:je (?:veux|voudrais|souhaite)|i want)\b.*")
+_CLAUSE_END = re.compile(r"(?<=,)(?=\s)")
 _HELLO = re.compile(r"(?i)^(bonjour|bonsoir|bjr|bsr|salut|salam|hello|hi)\b[\s,.!]*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
@@ -40,12 +46,15 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 def reusable_exchange(messages: Sequence[Message], names: Sequence[str]) -> tuple[str, str] | None:
     """The first such pair, with nobody's name or number. Later ones lean on what came before."""
     questions: list[str] = []
+    written = (message.text or "" for message in messages if message.author == "customer")
+    names = [*names, *(name for text in written for name in introduced(text[:MAX_QUESTION_LENGTH]))]
     for by_agent, run in groupby(messages, key=lambda message: message.author == "agent"):
         if not by_agent:
             questions += _open_questions(list(run), names)
         elif questions and (answer := _answer(list(run), names)):
             question = max(questions, key=lambda asked: len(stems(asked) & stems(answer)))
-            one_off = _ONE_CUSTOMERS.search(fold(question)) or _FAVOUR.search(fold(answer))
+            own = _ONE_CUSTOMERS.search(fold(question)) and not _HOW_TO.search(fold(question))
+            one_off = own or _FAVOUR.search(fold(answer))
             return None if one_off or len(answer) > MAX_ANSWER_LENGTH else (question, answer)
     return None
 
@@ -73,18 +82,29 @@ def _questions(run: list[Message], names: Sequence[str]) -> Iterator[tuple[str, 
 
 
 def _without_request(sentence: str) -> str:
-    clauses = re.split(r"(?<=,)", sentence)
-    return "".join(c for c in clauses if not _WANTS_A_PERSON.search(fold(c))).rstrip(", ")
+    def kept(clause: str) -> str:
+        if not _WANTS_A_PERSON.search(fold(clause)):
+            return clause
+        before = _REQUEST.sub("", clause)
+        return "" if _WANTS_A_PERSON.search(fold(before)) else before
+
+    return "".join(map(kept, _CLAUSE_END.split(sentence))).rstrip(", ")
 
 
 def _answer(run: list[Message], names: Sequence[str]) -> str:
     # A reply that was sent again stands twice.
     said = dict.fromkeys(message.text or "" for message in run if message.status != "cancelled")
-    sentences = _SENTENCE_END.split(anonymous("\n".join(said)[: 2 * MAX_ANSWER_LENGTH], names))
-    sentences = [_HELLO.sub("", sentence) for sentence in sentences]
-    return _joined(
-        [s for s in sentences if not (s.endswith("?") or _NOT_AN_ANSWER.search(fold(s)))]
-    )
+    text = anonymous("\n".join(said)[: 2 * MAX_ANSWER_LENGTH], names, by_customer=False)
+    return _joined([_without_small_talk(sentence) for sentence in _SENTENCE_END.split(text)])
+
+
+def _without_small_talk(sentence: str) -> str:
+    clauses = _CLAUSE_END.split(_HELLO.sub("", sentence))
+    # What comes before her own question is an answer only if it says something by itself.
+    if sentence.endswith("?"):
+        clauses = clauses[:-1] if len(telling_words("".join(clauses[:-1]))) > 2 else []
+    kept = "".join(c for c in clauses if not _NOT_AN_ANSWER.search(fold(c))).strip()
+    return f"{kept[:-1]}." if kept.endswith(",") else kept
 
 
 def _joined(sentences: list[str]) -> str:

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from teranga.domain.lessons import Lesson, LessonKind, Suggestion
-from teranga.domain.likeness import alike, grouped, stems
+from teranga.domain.likeness import alike, figures, grouped, stems, swaps_a_name
 from teranga.store import lessons
 
 # Grouping compares each with each, so only the latest of a kind are offered.
@@ -36,7 +36,17 @@ def _together(one: Lesson, other: Lesson) -> bool:
     same_answer = answer == stems(other.answer or "")
     if same_answer and len(answer) >= _SPECIFIC_ANSWER_WORDS:
         return True
-    return alike(one.question, other.question) and (same_answer or one.kind == "faq")
+    if not alike(one.question, other.question):
+        return False
+    return same_answer or (one.kind == "faq" and not _about_another_thing(one, other))
+
+
+def _about_another_thing(one: Lesson, other: Lesson) -> bool:
+    """Another town or product, with its own answer, must not be decided unseen."""
+    ours, theirs = stems(one.question), stems(other.question)
+    swapped = bool(ours - theirs and theirs - ours)
+    other_price = figures(one.answer or "") != figures(other.answer or "")
+    return (swapped and other_price) or swaps_a_name(other.question, one.question)
 
 
 def grouped_with(connection: Connection, lesson: Lesson) -> list[Lesson]:

@@ -44,6 +44,7 @@ def hand_over(
             alerts.call_staff(connection, "ticket", ticket, now)
         return ticket
     rank = min(ticket.rank, ticket.deadline - head_start)
+    alerts.call_again(connection, ticket, now, graver=rank < ticket.rank)
     return tickets.change(
         connection,
         ticket,

@@ -10,6 +10,7 @@ from teranga.domain.lessons import (
     LessonKind,
     Suggestion,
 )
+from teranga.domain.likeness import overlap
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Route
 from teranga.domain.text import tokens
@@ -131,8 +132,15 @@ def _accept(
 def _phrasings_of(connection: Connection, lesson: Lesson) -> list[int]:
     if lesson.kind != "faq":
         return []
-    found = lessons.listed(connection, "accepted", kind="phrasing", answer=lesson.answer)
-    return [phrasing.id for phrasing in found]
+    # Several entries may share an answer as plain as "Oui". A phrasing is the nearest one's.
+    same = lessons.listed(connection, "accepted", answer=lesson.answer)
+    entries = [entry for entry in same if entry.kind == "faq"]
+    return [
+        phrasing.id
+        for phrasing in same
+        if phrasing.kind == "phrasing"
+        and max(entries, key=lambda entry: overlap(entry.question, phrasing.question)) == lesson
+    ]
 
 
 def _words(lesson: Lesson, question: str | None, answer: str | None) -> dict[str, str]:

@@ -21,7 +21,7 @@ _SPELLINGS: dict[Verb, str] = {
     "reject": "refuser refuse rejeter reject",
     "keep": "garder keep",
     "ignore": "ignorer ignore",
-    "correct": "corriger modifier correct",
+    "correct": "corriger modifier edit",
     "list": "liste lister tickets list",
     "pause": "pause",
     "resume": "reprendre reprise resume",
@@ -33,13 +33,14 @@ _SPELLINGS: dict[Verb, str] = {
 _VERBS = {word: verb for verb, words in _SPELLINGS.items() for word in words.split()}
 _TAKE_NO_TARGET = {"list", "pause", "resume", "faq", "summary", "hours", "help"}
 
+_PLEASE = re.compile(r"(?i)[ ,]+(stp|svp|merci|please)[ .!]*$")
 _NUMBER = r"(?P<number>[0-9]{1,15})"
 _VERB_FIRST = re.compile(
     rf"/?(?P<word>[^\W\d_]+)(?:\s+(?P<sort>[#af]?) ?{_NUMBER})?(?:[\s:]+(?P<rest>\w.*?)|[\s.!]*)",
     re.IGNORECASE | re.DOTALL,
 )
 _TARGET_FIRST = re.compile(
-    rf"(?P<sort>[#af]) ?{_NUMBER}(?:\s*:|[,.]?(?=\s|$))\s*(?:- )?(?P<rest>.*)",
+    rf"(?P<sort>#|[af](?! )) ?{_NUMBER}(?:\s*:|[,.]?(?=\s|$))\s*(?:- )?(?P<rest>.*)",
     re.IGNORECASE | re.DOTALL,
 )
 
@@ -58,14 +59,19 @@ def read(typed: str) -> Command:
     typed = typed.strip()
     if found := _TARGET_FIRST.fullmatch(typed):
         sort, number, rest = found["sort"].lower(), int(found["number"]), found["rest"]
-        verb = _VERBS.get(fold(rest).strip("/.! ")) if rest else "show"
+        verb = _VERBS.get(fold(_PLEASE.sub("", rest)).strip("/.! ")) if rest else "show"
         if verb and verb not in _TAKE_NO_TARGET:
             return Command(verb, sort, number)
         if sort == "#":
             return Command("reply", sort, number, rest)
-    if (found := _VERB_FIRST.fullmatch(typed)) and (verb := _VERBS.get(fold(found["word"]))):
+    plain = (
+        typed
+        if fold(typed).startswith(tuple(_SPELLINGS["correct"].split()))
+        else _PLEASE.sub("", typed)
+    )
+    if (found := _VERB_FIRST.fullmatch(plain)) and (verb := _VERBS.get(fold(found["word"]))):
         if verb == "hours":
-            return Command(verb, text=typed[found.end("word") :].strip(" :"))
+            return Command(verb, text=plain[found.end("word") :].strip(" :"))
         sort, rest = (found["sort"] or "").lower(), found["rest"] or ""
         target = int(found["number"]) if found["number"] else None
         held = verb == "send" and target and re.fullmatch(r"[0-9]{1,15}", rest)

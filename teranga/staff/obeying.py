@@ -38,6 +38,8 @@ def obey(request: Request) -> list[Card]:
     command = read(tapped or message.text or "?")
     if tapped and command.verb == "reply":  # a button that was not made for staff
         command = Command("help")
+    if request.quoted_ticket and command.text and not (tapped or command.number):
+        command = Command("reply", text=message.text or "")  # "Horaires : 9h-13h" is an answer
     if command.verb == "show" and command.sort in {"a", "f"}:
         return on_decisions.show(request, command)
     try:

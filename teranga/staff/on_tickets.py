@@ -1,5 +1,7 @@
 """What an agent does to a ticket from her phone. Its number is never guessed."""
 
+import re
+
 from teranga.domain.messages import log_name
 from teranga.domain.tickets import Ticket
 from teranga.review import alerts
@@ -16,8 +18,9 @@ from teranga.staff.cards import Cards
 from teranga.staff.commands import Command
 from teranga.staff.request import Request, key_of
 from teranga.staff.wording import Card, one_line, ticket_button
-from teranga.store import conversations, media, staff_messages, transcript
+from teranga.store import conversations, media, staff_messages, tickets, transcript
 
+_TICKET_NUMBER = re.compile(r"# ?([0-9]{1,15})")
 _TICKETS_OFFERED = 3
 _MESSAGES_CAUGHT_UP = 8
 _REFUSALS = {
@@ -29,10 +32,7 @@ _REFUSALS = {
 
 
 def act(request: Request, command: Command) -> list[Card]:
-    say, quoted = request.say, request.quoted
-    # An approval's or a suggestion's card is not a way to write to the customer.
-    about_a_ticket = quoted and not (quoted.approval_id or quoted.lesson_id)
-    named = {command.number, quoted.ticket_id if quoted and about_a_ticket else None} - {None}
+    say, named = request.say, {command.number, request.quoted_ticket} - {None}
     if len(named) != 1 or command.sort in {"a", "f"}:
         return [_which(request, command)]
     ticket_id = named.pop() or 0
@@ -70,7 +70,20 @@ def _token(key: str) -> str:
 
 
 def _reply(request: Request, ticket: Ticket, command: Command) -> list[Card]:
-    return _replied(request, ticket, command.text, key_of(request.message))
+    return _names_another(request, ticket, command.text) or _replied(
+        request, ticket, command.text, key_of(request.message)
+    )
+
+
+def _names_another(request: Request, ticket: Ticket, text: str) -> list[Card]:
+    """Two answers in one message would both reach the first customer."""
+    numbers = {int(number) for number in _TICKET_NUMBER.findall(text)} - {ticket.id}
+    with request.database.read() as connection:
+        for other in (tickets.get(connection, number) for number in sorted(numbers)):
+            if other and other.status != "closed":
+                say = request.say
+                return [Card(f"{say('names_another', other=other.id)} {say('not_sent')}")]
+    return []
 
 
 def _send_held(request: Request, ticket: Ticket, command: Command) -> list[Card]:
@@ -79,14 +92,17 @@ def _send_held(request: Request, ticket: Ticket, command: Command) -> list[Card]
     held = next((row for row in waiting if command.text in {"", _token(row.key or "")}), None)
     if held is None or held.text is None:
         return [Card(request.say("nothing_held", id=ticket.id))]
+    if refusal := _names_another(request, ticket, held.text):
+        return refusal
     cards = _replied(request, ticket, held.text, held.key or "")
+    # A button names its text. The bare command, repeated, must not send what she left behind.
+    left = [] if command.text else [row for row in waiting if row.id < held.id]
     with request.database.write() as connection:
-        # Older ones too: the same command again must not send what she has left behind.
-        staff_messages.change(
-            connection, [row.id for row in waiting if row.id <= held.id], text=None
-        )
-    sent = request.say("held_sent", id=ticket.id, text=one_line(held.text, 120))
-    return cards or [Card(sent, ticket=ticket)]
+        staff_messages.change(connection, [row.id for row in (held, *left)], text=None)
+    say = request.say
+    told = [say("held_sent", id=ticket.id, text=one_line(held.text, 120))]
+    told += [say("left_behind", text=one_line(row.text or "", 120)) for row in left[:3]]
+    return [Card("\n".join(told), ticket=ticket), *cards]
 
 
 def _replied(request: Request, ticket: Ticket, text: str, key: str) -> list[Card]:

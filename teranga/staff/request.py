@@ -33,6 +33,12 @@ class Request:
     def agent(self) -> str:
         return self.account.name
 
+    @property
+    def quoted_ticket(self) -> int | None:
+        """An approval's or a suggestion's card is not a way to write to the customer."""
+        quoted = self.quoted
+        return quoted.ticket_id if quoted and not (quoted.approval_id or quoted.lesson_id) else None
+
 
 def key_of(message: Inbound) -> str:
     return f"{message.channel}:{message.id}"

@@ -41,6 +41,13 @@ def _panel(left, name, points):
             f'<polyline points="{drawn}" fill="none" stroke="{colour}" stroke-width="2.5"/>'
         )
         (x, y), (end_x, end_y) = line[0], line[-1]
-        parts.append(text(x + 4, y + 16, f"{points[0][measure]} {measure}", "start"))
+        parts.append(
+            text(
+                x + 4,
+                y + (16 if measure == "resolved" else 26),
+                f"{points[0][measure]} {measure}",
+                "start",
+            )
+        )
         parts.append(text(end_x + 6, end_y + 4, points[max(points)][measure], "start", "b"))
     return "\n".join(parts)

@@ -31,6 +31,18 @@ def test_a_near_deadline_calls_the_agent_who_has_the_ticket(shop, awa, moussa, c
     assert not any("À répondre avant" in text for text in moussa.all_sent())
 
 
+def test_a_ticket_that_nobody_has_calls_again_when_it_worsens_or_was_let_go(shop, awa, customer):
+    shop.ask(customer, "Je veux parler à quelqu'un")
+    alert = awa.hears("parler à quelqu'un")
+    shop.write(customer, "Mon mortier est arrivé cassé !")
+    awa.hears("Litige", "cassé")
+    awa.say("Je vérifie", alert)
+    awa.say("libérer", alert)
+    awa.hears("libéré")
+    shop.write(customer, "Alors ? J'attends toujours")
+    awa.hears("J'attends toujours", "Citez")
+
+
 def test_outside_her_window_the_template_goes_once_and_the_alerts_follow_her_answer(shop):
     awa = Phone(shop, "Awa")
     first = shop.ticket_for(new_customer())

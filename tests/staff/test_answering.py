@@ -74,6 +74,34 @@ def test_with_no_clear_ticket_she_is_asked_which(shop, awa):
     assert (from_staff(shop, one), from_staff(shop, other)) == ([], ["On vous rembourse."])
 
 
+def test_a_message_that_names_two_tickets_reaches_neither(shop, awa):
+    one, other = new_customer(), new_customer()
+    first, second = shop.ticket_for(one), shop.ticket_for(other)
+    awa.say(f"#{first} Oui, samedi\n#{second} Votre solde est de 15 000 F")
+    awa.hears(f"cite aussi #{second}")
+    awa.say(f"Pour #{second} : c'est prêt", awa.hears(f"#{first} ", "Citez"))
+    awa.hears(f"cite aussi #{second}")
+    assert from_staff(shop, one) == from_staff(shop, other) == []
+
+
+def test_under_an_alert_a_sentence_is_a_reply_whatever_its_first_word(shop, awa, customer):
+    ticket = shop.ticket_for(customer)
+    alert = awa.hears(f"#{ticket}")
+    said = ["Horaires : lun-sam 9h-13h", "A 5000", "Modifier la commande est possible"]
+    for text in [*said, f"clore {ticket} stp"]:
+        awa.say(text, alert)
+    awa.hears("est clos")
+    assert from_staff(shop, customer) == said
+
+
+def test_she_is_told_which_waiting_text_went_and_which_did_not(shop, awa, customer):
+    ticket = shop.ticket_for(customer)
+    for text in ("Nous sommes ouverts", "mais le matin", f"envoyer {ticket}"):
+        awa.say(text)
+    awa.hears("part : « mais le matin »", "aucun client : « Nous sommes ouverts »")
+    assert from_staff(shop, customer) == ["mais le matin"]
+
+
 def test_she_is_told_of_a_colleague_a_closed_ticket_and_a_failed_send(shop, awa, moussa, customer):
     ticket = shop.ticket_for(customer)
     shop.act(ticket, "claim", "Moussa").raise_for_status()
@@ -105,10 +133,13 @@ def test_she_cannot_close_over_a_message_that_she_was_not_shown(shop, awa, custo
     awa.hears("est clos")
 
 
-def test_removing_her_account_ends_her_access(shop, awa, customer):
+def test_removing_her_account_ends_her_access_and_frees_her_tickets(shop, awa, moussa, customer):
     ticket = shop.ticket_for(customer)
     alert = awa.hears(f"#{ticket}")
+    moussa.hears(f"#{ticket}")
+    shop.act(ticket, "claim", "Awa").raise_for_status()
     assert shop.run("agents", "remove", "Awa").returncode == 0
+    moussa.hears(f"#{ticket}", "Citez")
     awa.say("Toujours là", alert)
     assert shop.settled(awa.number)["messages"][0]["author"] == "customer"
     assert not from_staff(shop, customer)

@@ -66,6 +66,27 @@ def test_like_questions_are_one_suggestion_and_the_most_asked_is_first(shop):
     assert shop.suggestions() == []
 
 
+def test_another_town_is_another_question(shop):
+    question = "Combien coûte la livraison express d'une grande bassine à {} ?"
+    answered_and_closed(shop, question.format("Thiès"), "C'est 2 500 F.")
+    answered_and_closed(shop, question.format("Kolda"), "C'est 9 000 F.")
+    kolda, thies = shop.suggestions()
+    decide(shop, kolda, "accept").raise_for_status()
+    until(lambda: bot_says(shop, question.format("kolda")) == "C'est 9 000 F.")
+    assert "9 000" not in bot_says(shop, question.format("thies"))
+    assert shop.suggestions() == [thies]
+
+
+def test_editing_an_entry_leaves_anothers_phrasings_alone(shop):
+    for question in ("Vous livrez le dimanche ?", "Vous livrez le dimanche matin ?"):
+        answered_and_closed(shop, question, "Oui, bien sûr.")
+    decide(shop, shop.suggestions()[0], "accept").raise_for_status()
+    learning = shop.parts.learning
+    credit = learning.teach("awa", "Vous vendez à crédit ?", "Oui, bien sûr.")
+    learning.edit(credit.id, "awa", credit.question, "Non.")
+    assert [x.answer for x in learning.learned()] == ["Non.", "Oui, bien sûr.", "Oui, bien sûr."]
+
+
 def test_a_disputes_settlement_is_not_proposed(shop, customer):
     ticket = shop.ticket_for(customer)
     shop.ask(customer, "Comment obtenir un dédommagement ?")
@@ -111,6 +132,7 @@ def test_one_tap_corrects_a_route_or_an_answer(shop, awa, customer, text, fault,
         assert "C’est noté" in desk.get(done.headers["location"]).text
     after = until(lambda: (a := shop.ask(new_customer(), text))["text"] != before["text"] and a)
     assert mended.items() <= after.items()
+    assert "Treichville" in bot_says(shop, "Où est le magasin ?")
 
 
 def test_a_menu_choice_proposes_a_phrasing(shop, customer):

@@ -51,6 +51,7 @@ def test_a_file_that_cannot_serve_is_refused_with_its_cause_and_changes_nothing(
         ("questions.csv", b"", "rien à lire"),
         ("prix.docx", b"PK", "save it as CSV"),
         ("ventes.csv", ORDERS, "liste de commandes"),
+        ("dettes.csv", b"Nom;Tel;Dette\nAya;0701020304;5000\n", "cochez la case"),
         (".env", b"A=1", "Renommez"),
         ("shop.toml", b"name = ", "not valid TOML"),
         ("shop.toml", b'[endpoints]\norders = "https://shop.example/o"', "[endpoints]"),
@@ -77,3 +78,9 @@ def test_orders_go_to_the_private_file_whatever_their_name(tmp_path):
 def test_the_example_shop_is_not_written_to():
     with pytest.raises(UploadError, match="not_own"):
         Uploads(EXAMPLE_SHOP, Profile, False).save("a.txt", b"Un texte.", as_orders=False)
+
+
+def test_a_table_of_phones_is_taken_once_she_says_that_they_are_public(tmp_path):
+    table, uploads = b"Agence;Tel\nDakar;77 123 45 67\n", Uploads(tmp_path, Profile, True)
+    assert uploads.save("a.csv", table, as_orders=False, public_phones=True)[1] == 1
+    assert uploads.save("b.csv", b"Article;Prix\nMoto;1 250 000\n", as_orders=False)[1] == 1

@@ -29,12 +29,17 @@ def test_names_phones_and_order_numbers_are_taken_out(written, kept):
     "written",
     [
         "Entre 12 000 - 15 000 F selon la taille 42.",
+        "Non, Orange Money.",
+        "Oui, Touba, Mbacké et Diourbel.",
+        "Oui, livraison gratuite à Abidjan.",
+        "Oui fermé le 06.06.2027, on rouvre lundi.",
+        "C'est Treichville, avenue 16.",
         "Le groupe coûte 12 500 000 FCFA.",
         "Minimum de commande 5000 F, livré à Saint-Louis le 12/03/2027.",
     ],
 )
 def test_prices_sizes_places_and_dates_stay(written):
-    assert anonymous(written) == written
+    assert anonymous(written, ["Ali Livraison Abidjan"], by_customer=False) == written
 
 
 def exchange(*lines):
@@ -74,6 +79,8 @@ def test_a_question_whose_answer_sent_the_customer_to_a_person_counts_as_missed(
     ("question", "answer"),
     [
         ("Où est mon colis ?", "Il arrive demain."),
+        ("Vous faites un prix ?", "Pour toi je le laisse à 6000."),
+        ("Vous louez des bâches ?", "Waalekum salam. Merci de nous avoir contactés."),
         ("Vous faites une remise ?", "Exceptionnellement, 10 %."),
         ("Je veux parler à quelqu'un", "Le magasin ferme à 18 h."),
         ("Vous louez des bâches ?", "Je vérifie."),
@@ -81,6 +88,30 @@ def test_a_question_whose_answer_sent_the_customer_to_a_person_counts_as_missed(
 )
 def test_what_holds_for_one_customer_or_answers_nothing_is_not_proposed(question, answer):
     assert exchange(f"customer: {question}", "bot: escalated", f"agent: {answer}") is None
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("C mme kouassi vous livrez à Saly ?", "Oui mme kouassi on livre à Saly."),
+        (
+            "Je suis Aminata Traoré de Yopougon, vous livrez à Saly ?",
+            "Oui Aminata on livre à Saly.",
+        ),
+        ("Vous livrez à Saly ?", "Désolée pour l'attente, oui on livre à Saly."),
+        ("Vous livrez à Saly ?", "Avec plaisir, oui on livre à Saly."),
+        ("Vous livrez à Saly ?", "Oui on livre à Saly, vous êtes dans quel quartier ?"),
+        ("Vous livrez à Saly ? je veux parler à quelqu'un", "Oui on livre à Saly."),
+    ],
+)
+def test_only_the_question_and_its_answer_are_kept(question, answer):
+    found = exchange(f"customer: {question}", "bot: escalated", f"agent: {answer}")
+    assert found == ("Vous livrez à Saly ?", "Oui on livre à Saly.")
+
+
+def test_how_to_do_something_with_ones_order_holds_for_anyone():
+    question = "Je peux payer ma commande en deux fois ?"
+    assert exchange(f"customer: {question}", "bot: escalated", "agent: Oui.") == (question, "Oui.")
 
 
 @given(st.text('a1 =-,\n@"é'))

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from teranga.domain.likeness import alike
+from teranga.domain.likeness import alike, figures, stems
 from teranga.domain.messages import Route
 from teranga.domain.text import tokens
 from teranga.knowledge.local import parts
@@ -100,9 +100,11 @@ class LocalModel:
         return found
 
     def is_mistake(self, message: str, answer: str) -> bool:
-        """Whether staff have marked such an answer as wrong for such a message."""
+        """Whether staff have marked such an answer as wrong for a message with all these words."""
         return any(
-            alike(message, question) and _says_the_same(answer, wrong)
+            alike(message, question)
+            and stems(question) <= stems(message)
+            and _says_the_same(answer, wrong)
             for question, wrong in self.shop.mistakes
         )
 
@@ -138,5 +140,4 @@ class LocalModel:
 
 def _says_the_same(answer: str, other: str) -> bool:
     """The same sentence with another price is the correction, not the mistake."""
-    figures = [{word for word in tokens(text) if word.isdigit()} for text in (answer, other)]
-    return alike(answer, other) and figures[0] == figures[1]
+    return alike(answer, other) and figures(answer) == figures(other)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from teranga.domain.likeness import swaps_a_name
 from teranga.knowledge.local import parts
 from teranga.knowledge.local.candidates import candidates, spells_out
 from teranga.knowledge.local.follow_ups import stand_alone
@@ -99,8 +100,18 @@ class Search:
         chances = {tuple(group): float(c) for group, c in zip(found.groups, ranked, strict=True)}
         if self._phrasings.max() > 1:
             self._let_phrasings_vote(query, chances)
+        for group in chances:
+            if chances[group] >= SURE and self._is_about_another(text, group[0]):
+                chances[group] = 0.95 * SURE
         matches = [self._match(list(group), chance) for group, chance in chances.items()]
         return sorted(matches, key=lambda match: -match.confidence)
+
+    def _is_about_another(self, text: str, position: int) -> bool:
+        """One town's price is not another's, however alike the rest of a long question is."""
+        entry, spelled = self._index.entries[position], self._read(text).text
+        return entry.kind == "faq" and all(
+            swaps_a_name(spelled, question, entry.text) for question in entry.names
+        )
 
     def _let_phrasings_vote(self, query: Query, chances: dict[tuple[int, ...], float]) -> None:
         voted = self._voted(query)
