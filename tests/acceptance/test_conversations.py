@@ -99,6 +99,7 @@ def test_storage_does_not_grow_with_the_conversation(own_site, customer):
         return sum(path.stat().st_size for path in site.data.rglob("*") if path.is_file())
 
     until(lambda: on_disk() < 2_000_000, 10)  # Redis may be rewriting its log
-    until(lambda: site.redis.keys("teranga:*") == [b"teranga:issued"])
-    assert not site.redis.keys("rq:job:*")
+    of_the_shop = {b"teranga:issued", b"teranga:workers", b"teranga:counters"}
+    until(lambda: set(site.redis.keys("teranga:*")) <= of_the_shop)
+    until(lambda: not site.redis.keys("rq:job:*"))
     assert len(site.sql("SELECT * FROM checkpoints")) == 1

@@ -10,7 +10,9 @@ def test_accounts_are_managed_with_no_redis(own_site):
     add = ("agents", "add", "awa", "--whatsapp", "221770000101", "--password-stdin")
     assert site.run(*add, input=PASSWORD + "\n").returncode == 0
     listed = json.loads(site.run("agents", "list", "--json").stdout)
-    assert listed == {"agents": [{"name": "awa", "whatsapp": "+221770000101", "telegram": None}]}
+    assert listed == {
+        "agents": [{"name": "awa", "whatsapp": "+221770000101", "telegram": None, "hours": None}]
+    }
     assert site.sql("SELECT password_hash FROM agents")[0][0].startswith("$argon2id$")
 
 
