@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, DirectoryPath, Field, StringConstraints, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from config.channels import (
@@ -168,14 +169,18 @@ def load_settings() -> Settings:
     return settings
 
 
-def setting_names() -> list[str]:
-    names = []
-    for name, field in Settings.model_fields.items():
+def setting_fields(model: type[BaseModel] = Settings, prefix: str = PREFIX) -> dict[str, FieldInfo]:
+    """By the name that each has in the environment."""
+    fields: dict[str, FieldInfo] = {}
+    for name, field in model.model_fields.items():
         kinds = (*get_args(field.annotation), field.annotation)
-        channel = next((k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None)
-        parts = [f"{name}__{part}" for part in channel.model_fields] if channel else [name]
-        names += [str(field.validation_alias or PREFIX + part.upper()) for part in parts]
-    return names
+        if group := next(
+            (k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None
+        ):
+            fields |= setting_fields(group, f"{prefix}{name.upper()}__")
+        else:
+            fields[str(field.validation_alias or prefix + name.upper())] = field
+    return fields
 
 
 def _described(error: Any) -> str:

@@ -56,7 +56,7 @@ class ConversationPage:
             written = [note for note in written if note.created_at <= messages[-1].created_at]
         adapter = self._orders.adapters.get(conversation.channel)
         path = f"/conversations/{conversation_id}"
-        response = self._pages.render(
+        return self._pages.render(
             request,
             "conversation.html",
             path=path,
@@ -81,8 +81,6 @@ class ConversationPage:
             refusal=refusal,
             **values,
         )
-        response.status_code = refusal.status if refusal else 200
-        return response
 
 
 def _merged(messages: list[Message], written: list[Note]) -> list[Message | Note]:

@@ -23,7 +23,7 @@ def decision_routes(pages: Pages, page: ConversationPage, approvals: Approvals) 
 
     def listing(request: Request, refusal: Refusal | None = None) -> Response:
         decided = [one for one in approvals.listed(None, 100) if one.status != "pending"]
-        response = pages.render(
+        return pages.render(
             request,
             "approvals.html",
             pending=approvals.listed("pending", PAGE),
@@ -31,12 +31,10 @@ def decision_routes(pages: Pages, page: ConversationPage, approvals: Approvals) 
             refusal=refusal,
             here="/approvals",
         )
-        response.status_code = refusal.status if refusal else 200
-        return response
 
     def existing(approval_id: int) -> Approval:
         with pages.database.read() as connection:
-            if 0 < approval_id < 2**63 and (approval := rows.get(connection, approval_id)):
+            if approval := rows.get(connection, approval_id):
                 return approval
         raise NotFoundError("there is no such approval")
 

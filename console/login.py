@@ -28,7 +28,6 @@ def login_routes(pages: Pages, guesses: Guesses) -> APIRouter:
             no_account=not pages.accounts.listed(),
             here="/login",
         )
-        response.status_code = refusal.status if refusal else 200
         pages.set_cookie(request, response, GUEST_COOKIE, guest)
         return response
 

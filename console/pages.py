@@ -98,6 +98,7 @@ class Pages:
         response.set_cookie(name, value, LOGIN_SECONDS, httponly=True, secure=secure)
 
     def render(self, request: Request, template: str, /, **values: Any) -> HTMLResponse:
+        """A page that shows a `refusal` has its status."""
         chosen = request.cookies.get(LANGUAGE_COOKIE, "")
         language, profile = chosen if chosen in LANGUAGES else LANGUAGES[0], self.profile()
         wording = Wording(language, profile.timezone, self.database.now())
@@ -128,12 +129,8 @@ class Pages:
                 if name.startswith(switches.ACCOUNT_FAULT)
             }
         page = self._templates.get_template(template).render(shared | values)
-        return HTMLResponse(page, headers=_HEADERS)
-
-    def refuse(self, request: Request, status: int, template: str, **values: Any) -> HTMLResponse:
-        response = self.render(request, template, **values)
-        response.status_code = status
-        return response
+        refusal = values.get("refusal")
+        return HTMLResponse(page, refusal.status if refusal else 200, _HEADERS)
 
 
 def attachment(filename: str) -> dict[str, str]:

@@ -47,7 +47,6 @@ def as_page(pages: Pages) -> Callable[[Request, Exception], Awaitable[Response]]
     async def respond(request: Request, error: Exception) -> Response:
         # Shown with no agent, and so with no counts: the database may be what failed.
         request.state.agent = None
-        refusal = Refusal.of(error)
-        return pages.refuse(request, refusal.status, "refusal.html", refusal=refusal)
+        return pages.render(request, "refusal.html", refusal=Refusal.of(error))
 
     return respond

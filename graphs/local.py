@@ -10,6 +10,7 @@ from graphs.local_calls import tool_call_for
 from graphs.model import Document, Draft, Question, as_match
 from graphs.tools import NOTHING
 from teranga.domain.messages import Option, Route
+from teranga.domain.text import one_line
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.model import LocalModel
 from teranga.knowledge.local.search import SURE, Match
@@ -84,7 +85,7 @@ def _quoted(matches: list[Match]) -> Draft:
 
 
 def _menu(model: LocalModel, question: Question, matches: list[Match]) -> Draft:
-    by_title = {_short(match.title): match for match in reversed(matches)}
+    by_title = {one_line(match.title, MAX_TITLE_LENGTH): match for match in reversed(matches)}
     likely = sorted(by_title.items(), key=lambda item: -item[1].confidence)[:MAX_OPTIONS]
     if sum(match.confidence for _, match in likely) < MENU_FROM:
         return Draft()
@@ -93,8 +94,3 @@ def _menu(model: LocalModel, question: Question, matches: list[Match]) -> Draft:
     numbered = (f"{number}. {option['title']}" for number, option in enumerate(options, start=1))
     text = "\n".join([say("menu", language), *numbered, say("menu_help", language)])
     return Draft(text, outcome="clarified", options=options)
-
-
-def _short(title: str) -> str:
-    title = " ".join(title.split())
-    return title if len(title) <= MAX_TITLE_LENGTH else f"{title[: MAX_TITLE_LENGTH - 1]}…"

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from sqlalchemy import Connection
 
@@ -60,8 +59,7 @@ class Recording:
         self._record(conversation, new)
         self._act(conversation, decision, unanswered=bool(written) and not new[-1].message.notice)
         if decision.usage.calls:  # last, as every turn of the day updates this row
-            today = datetime.fromtimestamp(self.now, self.profile.timezone).date()
-            usage.add(connection, today, vars(decision.usage))
+            usage.add(connection, self.profile.day_at(self.now), vars(decision.usage))
 
     def _record(self, conversation: Conversation, new: list[Arrival]) -> None:
         for arrival in new:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 
 from langchain_core.messages import HumanMessage
 from redis import Redis
@@ -31,7 +30,7 @@ class Trying:
         context, threadless = Context(), self.graph.copy({"checkpointer": None})
         state = threadless.invoke({"messages": [HumanMessage(question)]}, context=context)
         if context.usage.calls:  # the hosted model bills a trial like any turn
-            today = datetime.fromtimestamp(self.database.now(), self.profile().timezone).date()
+            today = self.profile().day_at(self.database.now())
             with self.database.write() as connection:
                 usage.add(connection, today, vars(context.usage))
         reply = state["messages"][-1]

@@ -15,7 +15,7 @@ from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
 from teranga.store import changes, counters, tickets
 from teranga.store.database import Database
-from teranga.store.lease import MAX_LETTERS_A_TURN, Lease, StaleError
+from teranga.store.lease import MAX_LETTERS_A_TURN, MAX_TRIES, Lease, StaleError
 from teranga.store.mailbox import Mailboxes
 from worker.arrivals import Arrival, Transcriber, arrivals_of, fetch_media, for_one_turn
 from worker.consent import is_opted_out, says_stop
@@ -23,9 +23,6 @@ from worker.flood import is_flood
 from worker.recording import Recording
 from worker.situation import Situation, read_situation
 from worker.thinking import Decision, think
-
-# A conversation that has crashed its turn this many times goes to a person without the graph.
-MAX_TRIES = 3
 
 log = logging.getLogger(__name__)
 

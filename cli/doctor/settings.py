@@ -8,12 +8,12 @@ from pathlib import Path
 
 from cli.doctor.findings import Finding, fault, ok, warning
 from cli.parts import Parts
-from config.settings import PREFIX, setting_names
+from config.settings import PREFIX, setting_fields
 
 
 def names() -> Iterator[Finding]:
     """A misspelt name is ignored at the start, so that an older release can run on newer ones."""
-    known = [*setting_names(), "OPENAI_API_KEY", "OPENAI_BASE_URL"]
+    known = [*setting_fields(), "OPENAI_API_KEY", "OPENAI_BASE_URL"]
     bare = {name.removeprefix(PREFIX): name for name in known}
     for name in sorted(os.environ):
         if name.upper().startswith(PREFIX) and name.upper() not in known:

@@ -41,10 +41,7 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
             action()
         except REFUSED as error:
             show = suggested if path == "/bot" else learned
-            refusal = Refusal.of(error)
-            response = show(request, refusal=refusal, typed=typed, here=path)
-            response.status_code = refusal.status
-            return response
+            return show(request, refusal=Refusal.of(error), typed=typed, here=path)
         return RedirectResponse(path, 303)
 
     @router.get("", dependencies=reading)

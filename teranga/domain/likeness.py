@@ -41,7 +41,8 @@ def alike(one: str, other: str) -> bool:
 
 def overlap(one: str, other: str) -> float:
     ours, theirs = stems(one), stems(other)
-    return len(ours & theirs) / len(ours | theirs)
+    shared = len(ours & theirs)
+    return shared / (len(ours) + len(theirs) - shared)
 
 
 def figures(text: str) -> set[str]:

@@ -1,6 +1,6 @@
 """What `shop.toml` says of the shop."""
 
-from datetime import datetime
+from datetime import date, datetime
 from string import Formatter
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -62,6 +62,12 @@ class Profile(BaseModel):
                     raise ValueError(f"{key} cannot use {{{min(unknown)}}}")
         return wording
 
+    def day_at(self, now: float) -> date:
+        return datetime.fromtimestamp(now, self.timezone).date()
+
+    def weekday(self, day: date, language: Language | None = None) -> str:
+        return catalogue(language or self.language)["weekdays"].split()[day.weekday()]
+
     def deadline(self, now: float) -> float:
         """When a customer who writes now is promised a person: the delay runs from the opening."""
         return self.hours.next_open(now, self.timezone) + self.reply_within_hours * 3600
@@ -72,7 +78,7 @@ class Profile(BaseModel):
         if opens == now:
             return self.say(key, language)
         moment = datetime.fromtimestamp(opens, self.timezone)
-        day = catalogue(language or self.language)["weekdays"].split()[moment.weekday()]
+        day = self.weekday(moment, language)
         closed = self.say("closed", language, day=day, time=f"{moment:%H:%M}")
         return f"{self.say(key, language)} {closed}"
 

@@ -17,3 +17,9 @@ def fold(text: str) -> str:
 def tokens(text: str) -> list[str]:
     """The folded words and numbers. "500g" is two tokens."""
     return re.findall(r"\d+|[^\W\d_]+", fold(text))
+
+
+def one_line(text: str, length: int) -> str:
+    """So that a customer's words cannot pass for a line of Teranga's own."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -114,7 +114,7 @@ class Approvals:
         if (verdict == "edit") != bool(args):
             raise BadInputError("args go with the decision edit, and only with it")
         with self._database.write() as connection:
-            approval = approvals.get(connection, approval_id) if 0 < approval_id < 2**63 else None
+            approval = approvals.get(connection, approval_id)
             if approval is None:
                 raise NotFoundError("there is no such approval")
             if approval.status != "pending":

@@ -70,30 +70,25 @@ class Learning:
     def correct(self, reply_seq: int, agent: str, route: Route | None = None) -> Lesson:
         """This reply of the bot's took the wrong route or, with no `route`, gave a wrong answer."""
         with self._database.write() as connection:
-            reply = transcript.find(connection, reply_seq) if 0 < reply_seq < 2**63 else None
+            reply = transcript.find(connection, reply_seq)
             if reply is None or reply.author != "bot":
                 raise NotFoundError("there is no such reply")
             conversation = conversations.get(connection, reply.conversation_id)
             if not (question := words_answered_by(connection, conversation, reply)):
                 raise BadInputError("the customer's message has no words to learn from")
             kind: LessonKind = "route" if route else "wrong"
-            same = {"kind": kind, "question": question, "answer": None if route else reply.text}
-            lessons.remove(
-                connection, [x.id for x in lessons.listed(connection, "accepted", None, **same)]
-            )
-            values = {
-                "status": "accepted",
-                "decided_by": checked_id(agent, "agent"),
-                "route": route,
-            }
+            words = {"question": question, "answer": None if route else reply.text}
+            earlier = lessons.listed(connection, "accepted", None, kind=kind, **words)
+            lessons.remove(connection, [lesson.id for lesson in earlier])
             return lessons.add(
                 connection,
                 kind,
                 self._database.now(),
                 conversation_id=conversation.id,
-                question=question,
-                answer=same["answer"],
-                **values,
+                status="accepted",
+                decided_by=checked_id(agent, "agent"),
+                route=route,
+                **words,
             )
 
     def edit(self, lesson_id: int, agent: str, question: str, answer: str | None = None) -> None:
@@ -161,7 +156,7 @@ def _checked(question: str, answer: str | None) -> dict[str, str]:
 
 
 def _existing(connection: Connection, lesson_id: int) -> Lesson:
-    if 0 < lesson_id < 2**63 and (lesson := lessons.get(connection, lesson_id)):
+    if lesson := lessons.get(connection, lesson_id):
         return lesson
     raise NotFoundError("there is no such suggestion")
 

@@ -237,7 +237,7 @@ def _reply_id(ticket_id: int, key: str) -> str:
 
 
 def _existing(connection: Connection, ticket_id: int) -> Ticket:
-    ticket = tickets.get(connection, ticket_id) if 0 < ticket_id < 2**63 else None
+    ticket = tickets.get(connection, ticket_id)
     if ticket is None:
         raise NotFoundError("there is no such ticket")
     return ticket

@@ -8,9 +8,10 @@ from teranga.domain.approvals import Approval
 from teranga.domain.lessons import Suggestion
 from teranga.domain.messages import Message
 from teranga.domain.staff import StaffMessage
+from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
 from teranga.review.grouping import suggestion_at
-from teranga.staff.wording import Card, Wording, one_line
+from teranga.staff.wording import Card, Wording
 from teranga.store import approvals, conversations, tickets, transcript
 
 LAST_WORDS = 3
@@ -25,7 +26,6 @@ class Cards:
 
     def of(self, owed: StaffMessage, *, short: bool = False) -> Card | None:
         """None once it is no longer worth her time. `short` makes it one line of a list."""
-        ticket = tickets.get(self.connection, owed.ticket_id) if owed.ticket_id else None
         if owed.kind == "answer":
             return Card(owed.text, owed.options, shows=owed.message_seq) if owed.text else None
         if owed.approval_id:
@@ -35,6 +35,7 @@ class Cards:
         if owed.lesson_id:
             suggestion = suggestion_at(self.connection, owed.lesson_id)
             return self.suggestion(suggestion) if suggestion else None
+        ticket = tickets.get(self.connection, owed.ticket_id) if owed.ticket_id else None
         if ticket and owed.message_seq:
             message = transcript.find(self.connection, owed.message_seq)
             return self._about_message(ticket, message) if message else None

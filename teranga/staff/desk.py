@@ -19,12 +19,11 @@ from teranga.staff.wording import Card, Wording
 from teranga.store import staff_messages
 from teranga.store.accounts import Account
 from teranga.store.database import Database
-from teranga.store.lease import Lease
+from teranga.store.lease import MAX_TRIES, Lease
 from teranga.store.mailbox import Letter, Mailboxes
 
 # She can quote a message before the worker that sent it has recorded its id.
 _QUOTE_WAIT_SECONDS, _QUOTE_RETRY_SECONDS = 2, 0.2
-_MAX_TRIES = 3
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +76,7 @@ class Desk:
             self.adapters,
             Wording(self.profile()),
         )
-        crashes = lease.tries > _MAX_TRIES
+        crashes = lease.tries > MAX_TRIES
         self._record(request, [Card(request.say("crashed"))] if crashes else obey(request))
         log.info("staff", extra={"channel": message.channel, "trace": log_name(message.id)})
         self.mailboxes.wake(ALERTING)

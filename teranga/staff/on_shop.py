@@ -1,16 +1,15 @@
 """The commands that name no ticket."""
 
 from dataclasses import replace
-from datetime import datetime
 
 from teranga.domain.hours import OpeningHours
 from teranga.domain.limits import BadInputError
-from teranga.domain.text import fold
+from teranga.domain.text import fold, one_line
 from teranga.staff.cards import Cards
 from teranga.staff.commands import Command
 from teranga.staff.request import Request
 from teranga.staff.summary import summary
-from teranga.staff.wording import Card, one_line, ticket_button
+from teranga.staff.wording import Card, ticket_button
 from teranga.store import accounts
 
 _LISTED = 20
@@ -40,7 +39,7 @@ def pause(request: Request, command: Command) -> list[Card]:
 
 
 def today(request: Request, _command: Command) -> list[Card]:
-    day = datetime.fromtimestamp(request.database.now(), request.say.profile.timezone).date()
+    day = request.say.profile.day_at(request.database.now())
     with request.database.read() as connection:
         return [summary(connection, request.say, day) or Card(request.say("quiet_day"))]
 

@@ -3,6 +3,7 @@
 import re
 
 from teranga.domain.messages import log_name
+from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
 from teranga.review import alerts
 from teranga.review.reach import window_is_closed
@@ -17,7 +18,7 @@ from teranga.review.refusals import (
 from teranga.staff.cards import Cards
 from teranga.staff.commands import Command
 from teranga.staff.request import Request, key_of
-from teranga.staff.wording import Card, one_line, ticket_button
+from teranga.staff.wording import Card, ticket_button
 from teranga.store import conversations, media, staff_messages, tickets, transcript
 
 _TICKET_NUMBER = re.compile(r"# ?([0-9]{1,15})")

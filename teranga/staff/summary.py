@@ -6,9 +6,10 @@ from sqlalchemy import Connection
 
 from teranga.domain.period import Period
 from teranga.domain.profile import Profile
+from teranga.domain.text import one_line
 from teranga.review.grouping import pending_suggestions
 from teranga.review.unanswered import most_asked
-from teranga.staff.wording import Card, Wording, one_line
+from teranga.staff.wording import Card, Wording
 from teranga.store import accounts, approvals, figures, staff_messages, tickets
 
 _LISTED = 5
@@ -19,8 +20,7 @@ def evening_begun(profile: Profile, now: float) -> datetime | None:
     """Today's hour for the summary, once it has come in the shop's time zone."""
     if not profile.summary_hour:
         return None
-    today = datetime.fromtimestamp(now, profile.timezone).date()
-    evening = datetime.combine(today, time(profile.summary_hour), profile.timezone)
+    evening = datetime.combine(profile.day_at(now), time(profile.summary_hour), profile.timezone)
     return evening if evening.timestamp() <= now else None
 
 

@@ -10,8 +10,9 @@ from importlib.resources import files
 from teranga.domain.approvals import Approval
 from teranga.domain.messages import Message, Option
 from teranga.domain.profile import Profile
+from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
-from teranga.domain.wording import Language, catalogue
+from teranga.domain.wording import Language
 
 _BUTTON_LENGTH = 20
 
@@ -51,8 +52,7 @@ class Wording:
 
     def moment(self, at: float) -> str:
         moment = datetime.fromtimestamp(at, self.profile.timezone)
-        day = catalogue(self.profile.language)["weekdays"].split()[moment.weekday()]
-        return f"{day} {moment:%H:%M}"
+        return f"{self.profile.weekday(moment)} {moment:%H:%M}"
 
     def who(self, about: Ticket | Approval) -> str:
         number = one_line(about.customer.removeprefix("whatsapp:"), 24)
@@ -78,9 +78,3 @@ class Wording:
 def ticket_button(verb: str, ticket: Ticket, argument: str = "") -> Option:
     title = one_line(f"#{ticket.id} {ticket.name or ''}", _BUTTON_LENGTH)
     return Option(id=f"{verb} #{ticket.id} {argument}".strip(), title=title)
-
-
-def one_line(text: str, length: int) -> str:
-    """So that a customer's words cannot pass for a line of Teranga's own."""
-    text = " ".join(text.split())
-    return text if len(text) <= length else f"{text[: length - 1]}…"

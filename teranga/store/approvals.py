@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from teranga.domain.approvals import Approval, ApprovalStatus
-from teranga.store.schema import approvals, conversations
+from teranga.store.schema import approvals, conversations, is_key
 
 _APPROVALS = select(
     approvals, conversations.c.channel, conversations.c.customer, conversations.c.name
@@ -24,6 +24,8 @@ def _where(
 
 
 def get(connection: Connection, approval_id: int) -> Approval | None:
+    if not is_key(approval_id):
+        return None
     return next(iter(_where(connection, approvals.c.id == approval_id)), None)
 
 

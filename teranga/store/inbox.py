@@ -21,7 +21,7 @@ from teranga.domain.messages import Conversation, Message
 from teranga.domain.phones import canonical_phone
 from teranga.domain.tickets import Ticket
 from teranga.store import transcript
-from teranga.store.schema import approvals, conversations, lessons, messages, tickets
+from teranga.store.schema import approvals, conversations, is_key, lessons, messages, tickets
 
 View = Literal["waiting", "mine", "all", "closed"]
 # The sort key and the id of the last row of the page before.
@@ -67,7 +67,7 @@ def page(
 
 
 def conversation(connection: Connection, conversation_id: int) -> Conversation | None:
-    if not 0 < conversation_id < 2**63:
+    if not is_key(conversation_id):
         return None
     row = connection.execute(select(conversations).filter_by(id=conversation_id)).first()
     return Conversation(**row._asdict()) if row else None

@@ -10,6 +10,8 @@ from teranga.store.redis_client import script
 
 LEASE_SECONDS = 6.0
 MAX_LETTERS_A_TURN = 100
+# What has crashed its holder this many times is left to a person, and not tried again.
+MAX_TRIES = 3
 # While this key exists no lease is given. A restore sets it.
 STANDSTILL = "teranga:standstill"
 # The holder stops trusting a lease this long before Redis would give it to another.

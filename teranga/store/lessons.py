@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select, update
 
 from teranga.domain.lessons import Lesson, LessonKind, LessonStatus
-from teranga.store.schema import lessons
+from teranga.store.schema import is_key, lessons
 
 
 def add(connection: Connection, kind: LessonKind, now: float, **values: Any) -> Lesson:
@@ -15,6 +15,8 @@ def add(connection: Connection, kind: LessonKind, now: float, **values: Any) -> 
 
 
 def get(connection: Connection, lesson_id: int) -> Lesson | None:
+    if not is_key(lesson_id):
+        return None
     row = connection.execute(select(lessons).filter_by(id=lesson_id)).first()
     return Lesson(**row._asdict()) if row else None
 

@@ -23,6 +23,11 @@ metadata = MetaData()
 Key = BigInteger().with_variant(Integer, "sqlite")
 
 
+def is_key(number: int) -> bool:
+    """Any other number names no row, and a larger one would make the driver fail."""
+    return 0 < number < 2**63
+
+
 def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
     return Index(
         name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where)

@@ -36,10 +36,10 @@ def _where(
     return [StaffMessage(**row._asdict()) for row in rows]
 
 
-def add(connection: Connection, agent: str, kind: StaffKind, now: float, **values: Any) -> int:
+def add(connection: Connection, agent: str, kind: StaffKind, now: float, **values: Any) -> None:
     """It is due at once unless `due_at` says otherwise."""
     row = {"agent": agent, "kind": kind, "options": [], "created_at": now, "due_at": now, **values}
-    return int(connection.execute(insert(staff_messages).returning(_ROW.id), row).scalar_one())
+    connection.execute(insert(staff_messages), row)
 
 
 def change(connection: Connection, ids: Collection[int], **values: Any) -> None:

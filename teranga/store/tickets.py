@@ -6,7 +6,7 @@ from sqlalchemy import Connection, Executable, bindparam, insert, select, update
 
 from teranga.domain.tickets import Flag, Ticket, TicketStatus
 from teranga.store import conversations as conversation_rows
-from teranga.store.schema import conversations, tickets
+from teranga.store.schema import conversations, is_key, tickets
 
 _TICKETS = select(
     tickets, conversations.c.channel, conversations.c.customer, conversations.c.name
@@ -20,6 +20,8 @@ def _fetch(connection: Connection, query: Executable) -> list[Ticket]:
 
 
 def get(connection: Connection, ticket_id: int) -> Ticket | None:
+    if not is_key(ticket_id):
+        return None
     return next(iter(_fetch(connection, _TICKETS.where(tickets.c.id == ticket_id))), None)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Executable, bindparam, insert, select
 
 from teranga.domain.messages import Author, Inbound, Message
-from teranga.store.schema import messages
+from teranga.store.schema import is_key, messages
 
 _ADD = insert(messages).returning(messages)
 _OF_CONVERSATION = messages.c.conversation_id == bindparam("conversation")
@@ -61,6 +61,8 @@ def by_id(connection: Connection, conversation_id: int, message_id: str) -> list
 
 
 def find(connection: Connection, seq: int) -> Message | None:
+    if not is_key(seq):
+        return None
     return next(iter(fetch(connection, select(messages).filter_by(seq=seq))), None)
 
 

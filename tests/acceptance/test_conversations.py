@@ -100,6 +100,6 @@ def test_storage_does_not_grow_with_the_conversation(own_site, customer):
 
     until(lambda: on_disk() < 2_000_000, 10)  # Redis may be rewriting its log
     of_the_shop = {b"teranga:issued", b"teranga:workers", b"teranga:counters"}
-    until(lambda: set(site.redis.keys("teranga:*")) <= of_the_shop)
+    until(lambda: set(site.redis.keys("teranga:*")) == of_the_shop)
     until(lambda: not site.redis.keys("rq:job:*"))
     assert len(site.sql("SELECT * FROM checkpoints")) == 1

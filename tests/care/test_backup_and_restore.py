@@ -10,10 +10,10 @@ from filelock import FileLock
 from cli.care.backing_up import take_backup
 from cli.errors import CommandError
 from cli.parts import Parts
-from cli.shop_sync import own_files
 from cli.stack import borrowed_redis, embedded_redis, redis_answers
 from teranga.care.errors import CareError
 from teranga.domain.messages import Address, Inbound
+from teranga.knowledge.own_files import own_files
 from teranga.store import conversations, transcript
 from teranga.store.lease import STANDSTILL, Leases
 from tests import releases as stored

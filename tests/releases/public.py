@@ -11,7 +11,7 @@ import typer
 from cli.main import app
 from cli.parts import Parts
 from cli.web.app import build_app
-from config.settings import Settings, setting_names
+from config.settings import Settings, setting_fields
 
 PYTHON = [
     "producers:Producer.from_url",
@@ -42,7 +42,7 @@ PYTHON = [
 
 
 def facts():
-    settings = (f"setting {name}" for name in setting_names())
+    settings = (f"setting {name}" for name in setting_fields())
     return {*settings, *_command_facts(), *_python_facts(), *_http_facts()}
 
 

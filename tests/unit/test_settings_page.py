@@ -1,10 +1,6 @@
 """docs/settings.md is written from the code: run this file to rewrite it."""
 
-from typing import get_args
-
-from pydantic import BaseModel
-
-from config.settings import PREFIX, Settings
+from config.settings import setting_fields
 from tests.rig.site import ROOT
 
 PAGE = ROOT / "docs/settings.md"
@@ -20,24 +16,13 @@ present. A missing or wrong setting stops the start with one line that names it,
 """
 
 
-def rows(model, prefix):
-    for name, field in model.model_fields.items():
-        groups = [
-            kind
-            for kind in get_args(field.annotation)
-            if isinstance(kind, type) and issubclass(kind, BaseModel)
-        ]
-        if groups:
-            yield from rows(groups[0], f"{prefix}{name.upper()}__")
-        else:
-            default = (
-                "needed" if field.is_required() else f"`{field.default}`" if field.default else ""
-            )
-            yield f"| `{field.validation_alias or prefix + name.upper()}` | {default} | {field.description} |\n"
+def row(name, field):
+    default = "needed" if field.is_required() else f"`{field.default}`" if field.default else ""
+    return f"| `{name}` | {default} | {field.description} |\n"
 
 
 def page():
-    return HEAD + "".join(rows(Settings, PREFIX))
+    return HEAD + "".join(row(*setting) for setting in setting_fields().items())
 
 
 def test_the_settings_page_matches_the_code():

@@ -106,7 +106,7 @@ class Index:
         return Query(text, _words_by_term(text), vector, intents, routes)
 
     def likeness(self, query: Query) -> Likeness:
-        by_grams, by_meaning = self._resemblance(query)
+        by_grams, by_meaning = self._by_grams(query.text), self._meanings @ query.vector
         by_intent = self._intents @ np.sqrt(query.intents)
         each_text = (
             by_grams * self._is_key,
@@ -134,9 +134,6 @@ class Index:
 
     def _rows(self, texts: list[str]) -> sparse.csr_array:
         return grams.weighted(grams.counts(texts, _WIDTH), self._rarity)
-
-    def _resemblance(self, query: Query) -> tuple[Floats, Floats]:
-        return self._by_grams(query.text), self._meanings @ query.vector
 
     def _by_grams(self, text: str) -> Floats:
         found, values = grams.of_one(text, _WIDTH)
