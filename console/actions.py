@@ -13,6 +13,7 @@ from console.inbox import RowId
 from console.pages import Pages
 from console.refusals import REFUSED, Refusal
 from teranga.domain.limits import BadInputError, checked_id, checked_text
+from teranga.domain.text import as_typed
 from teranga.review.approvals import Approvals
 from teranga.review.queue import ReviewQueue
 from teranga.review.refusals import ConflictError
@@ -37,7 +38,7 @@ class Posted(BaseModel):
 
     @property
     def words(self) -> str:
-        return checked_text(self.text.replace("\r\n", "\n").strip())
+        return checked_text(as_typed(self.text))
 
     @property
     def once(self) -> str:

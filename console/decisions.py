@@ -11,6 +11,7 @@ from console.pages import Pages
 from console.refusals import REFUSED, Refusal
 from teranga.domain.approvals import Approval, Verdict
 from teranga.domain.limits import BadInputError
+from teranga.domain.text import as_typed
 from teranga.review.approvals import Approvals
 from teranga.review.refusals import DecidedError, NotFoundError
 from teranga.store import approvals as rows
@@ -77,8 +78,8 @@ def _edits(args: dict[str, Any], typed: dict[str, str]) -> dict[str, Any]:
     """What she changed. A number stays a number, since the shop's endpoint expects one."""
     edits: dict[str, Any] = {}
     for name in args.keys() & typed.keys():
-        old, text = args[name], typed[name].replace("\r\n", "\n").strip()
-        if text == ("" if old is None else str(old).strip()):
+        old, text = args[name], as_typed(typed[name])
+        if text == ("" if old is None else as_typed(str(old))):
             continue
         if not text:
             raise BadInputError("a value cannot be emptied")

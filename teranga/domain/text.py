@@ -19,6 +19,11 @@ def tokens(text: str) -> list[str]:
     return re.findall(r"\d+|[^\W\d_]+", fold(text))
 
 
+def as_typed(text: str) -> str:
+    """A browser sends each line break as two characters, even those of a field she left alone."""
+    return text.replace("\r\n", "\n").strip()
+
+
 def one_line(text: str, length: int) -> str:
     """So that a customer's words cannot pass for a line of Teranga's own."""
     text = " ".join(text.split())

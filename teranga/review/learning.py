@@ -13,7 +13,7 @@ from teranga.domain.lessons import (
 from teranga.domain.likeness import overlap
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Route
-from teranga.domain.text import tokens
+from teranga.domain.text import as_typed, tokens
 from teranga.review.grouping import grouped_with, pending_suggestions, rephrasing
 from teranga.review.refusals import ConflictError, NotFoundError
 from teranga.review.suggesting import words_answered_by
@@ -139,16 +139,18 @@ def _phrasings_of(connection: Connection, lesson: Lesson) -> list[int]:
 
 
 def _words(lesson: Lesson, question: str | None, answer: str | None) -> dict[str, str]:
-    if lesson.kind == "phrasing" and answer not in {None, lesson.answer}:
-        raise BadInputError("this answer is the shop's own: change it where it is written")
+    if lesson.kind == "phrasing" and answer is not None:
+        if as_typed(answer) != as_typed(lesson.answer or ""):
+            raise BadInputError("this answer is the shop's own: change it where it is written")
+        answer = None
     edited = _checked(lesson.question if question is None else question, answer)
     return {"answer": lesson.answer or "", **edited}
 
 
 def _checked(question: str, answer: str | None) -> dict[str, str]:
-    words = {"question": checked_text(question, "question").strip()}
+    words = {"question": as_typed(checked_text(question, "question"))}
     if answer is not None:
-        words["answer"] = checked_text(answer, "answer").replace("\r\n", "\n").strip()
+        words["answer"] = as_typed(checked_text(answer, "answer"))
     for name, most in (("question", MAX_QUESTION_LENGTH), ("answer", MAX_ANSWER_LENGTH)):
         if len(words.get(name, "")) > most:
             raise BadInputError(f"{name} may hold at most {most} characters")

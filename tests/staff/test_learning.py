@@ -3,6 +3,7 @@ import re
 import pytest
 
 from teranga.knowledge.reading import read_passages
+from teranga.store import lessons
 from tests.rig.browser import path_of, write_as
 from tests.rig.site import new_customer
 from tests.rig.waiting import until
@@ -144,6 +145,20 @@ def test_a_menu_choice_proposes_a_phrasing(shop, customer):
     assert (suggestion["question"].lower(), suggestion["answer"]) == (question, chosen)
     decide(shop, suggestion, "accept").raise_for_status()
     until(lambda: bot_says(shop, question) == chosen)
+
+
+def test_a_phrasing_of_an_answer_in_several_lines_is_edited_in_a_browser(shop, awa):
+    lines = "Petite : 1 500 F\nGrande : 2 000 F"
+    with shop.parts.database.write() as connection:
+        lesson = lessons.add(connection, "phrasing", 1, question="le prix", answer=lines)
+    path = f"/bot/suggestions/{lesson.id}/edit"
+    with shop.console("Awa") as desk:
+        assert desk.submit(path, question="le tarif", answer="Gratuit").status_code == 422
+        sent = desk.submit(path, question="le\r\ntarif", answer=lines.replace("\n", "\r\n"))
+        assert sent.status_code == 303
+    assert shop.sql("SELECT question, answer, status FROM lessons") == [
+        ("le\ntarif", lines, "accepted")
+    ]
 
 
 def test_forgetting_a_customer_takes_what_was_only_suggested(shop):
