@@ -10,11 +10,11 @@ from cli.errors import explained
 from cli.logs import set_up_logs
 from cli.supervisor import Child, Fork, stop, stop_signal, watch
 from config.settings import Settings, load_settings
+from teranga.knowledge.free_memory import return_free_memory
 from teranga.knowledge.local.encoder import loaded
 from teranga.knowledge.local.frequencies import frequencies
 from teranga.knowledge.local.trained import shipped
 from worker.process import STOP_WITHIN_SECONDS
-from worker.tuning import return_free_memory
 
 
 def run_pool(processes: int, work: Callable[[], None]) -> None:

@@ -6,6 +6,8 @@ import os
 import sys
 from contextlib import suppress
 
+from teranga.knowledge.free_memory import return_free_memory
+
 _M_ARENA_MAX = -8
 
 
@@ -22,9 +24,3 @@ def tune_process() -> None:
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     os.nice(5)  # a provider gives up on a slow webhook, whereas a turn can wait
-
-
-def return_free_memory() -> None:
-    """Loading the vocabulary leaves 20 MB of scraps, which glibc would keep."""
-    with suppress(AttributeError):
-        ctypes.CDLL(None).malloc_trim(0)

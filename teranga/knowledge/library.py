@@ -8,6 +8,7 @@ from copy import copy
 from pathlib import Path
 
 from teranga.domain.lessons import Lesson
+from teranga.knowledge.free_memory import return_free_memory
 from teranga.knowledge.local.encoder import loaded
 from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.knowledge.local.model import LocalModel
@@ -57,7 +58,10 @@ class Library:
         if not self._refreshing.acquire(blocking=False):
             return
         try:
-            self._model = self._built(self._model)
+            model = self._built(self._model)
+            if model is not self._model:
+                self._model = model
+                return_free_memory()  # left by the old index, or by an encoder loaded late
         except Exception:
             log.exception("the shop's files could not be indexed")
         finally:

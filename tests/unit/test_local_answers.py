@@ -153,6 +153,20 @@ def test_an_edit_is_taken_up_and_a_bad_one_leaves_the_last_good_version(shop, tm
         assert "975" in talk(running_or_restarted, "Prix de la louche ?")[1]
 
 
+def test_memory_is_given_back_after_a_new_index_and_only_then(shop, monkeypatch):
+    library, served = Library(shop), []
+    monkeypatch.setattr(
+        "teranga.knowledge.library.return_free_memory", lambda: served.append(library.current())
+    )
+    library.refresh()
+    assert served == []
+
+    (shop / "knowledge/articles.csv").write_text("Article,Prix\nLouche,975 F\n")
+    until(lambda: library.refresh() or served)
+    assert served == [library.current()]
+    assert "975" in talk(library, "Prix de la louche ?")[1]
+
+
 def test_only_what_changed_is_encoded_again(shop, tmp_path, encoder, monkeypatch):
     Library(shop, encoder, tmp_path / "cache")
     encoded, encode = [], Encoder.encode
