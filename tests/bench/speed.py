@@ -6,19 +6,26 @@ from tests.bench.bench_site import BenchSite, enough_for
 from tests.bench.load import MOST_MESSAGES, Load, one_turn
 from tests.bench.stand_ins import MODEL_SECONDS
 from tests.bench.windows import measure, percentile_ms, rate_of, spread, warm_up, window
+from tests.rig.postgres import Postgres
 from tests.rig.waiting import until
 
 SCALING_SLOTS = 8
 
 
-def throughput(options, _):
-    with BenchSite(options) as site:
+def throughput(options, _, **settings):
+    with BenchSite(options, **settings) as site:
         site.start(options.workers)
         with Load(site, enough_for(options.workers * options.slots)) as load:
             figures = measure(load, options)
         [(tickets,)] = site.sql("SELECT count(*) FROM tickets")
     counts = {"replies": load.replies, "tickets": tickets}
     return {"workers": options.workers, "slots": options.slots, **counts, **figures}
+
+
+def postgres(options, results):
+    """The server shares the cores, but its CPU and memory are in none of the figures."""
+    with Postgres() as server:
+        return throughput(options, results, DATABASE_URL=server.new_database())
 
 
 def scaling(options, _):
