@@ -9,8 +9,6 @@ import time
 import traceback
 from pathlib import Path
 
-from teranga.knowledge.local.encoder import set_up
-from teranga.knowledge.local.encoder_files import EncoderFiles
 from tests.bench import chart
 from tests.bench.memory import memory, soak
 from tests.bench.size import size
@@ -56,8 +54,6 @@ def show(figures, indent="  "):
 def main():
     options, failed = parse(), []
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the sites are taken down
-    if not set_up(EncoderFiles.cached()):  # else the first scenario would begin on n-grams
-        return "the encoder could not be downloaded"
     names = options.names or [name for name in SCENARIOS if name != "soak"]
     (options.out / "images").mkdir(parents=True, exist_ok=True)
     path, cores = options.out / "bench.json", len(os.sched_getaffinity(0))

@@ -8,6 +8,8 @@ from contextlib import suppress
 
 import psutil
 
+from teranga.knowledge.local.encoder import set_up
+from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
 from tests.bench.stand_ins import MODEL_SECONDS, StandIns
 from tests.rig.site import TERANGA, Site
@@ -31,15 +33,18 @@ def family(process):
 
 class BenchSite(Site):
     def __init__(self, options, latency=MODEL_SECONDS, **settings):
-        self.stand_ins = StandIns(latency)
         ours = {
             "TERANGA_SHOP_DIR": str(EXAMPLE_SHOP),
             "TERANGA_ENCODER": "auto",
             "TERANGA_SLOTS": str(options.slots),
         }
         given = dict(pair.split("=", 1) for pair in options.set)
+        chosen = ours | given | settings
+        if chosen["TERANGA_ENCODER"] == "auto":  # else a first run would begin on n-grams
+            assert set_up(EncoderFiles.cached()), "the encoder could not be downloaded"
+        self.stand_ins = StandIns(latency)
         folder = tempfile.mkdtemp(prefix="bench-")
-        super().__init__(folder, **(self.stand_ins.settings | ours | given | settings))
+        super().__init__(folder, **(self.stand_ins.settings | chosen))
         self.kinds = defaultdict(list)
 
     def __exit__(self, failure, *_):

@@ -153,7 +153,7 @@ def test_an_edit_is_taken_up_and_a_bad_one_leaves_the_last_good_version(shop, tm
         assert "975" in talk(running_or_restarted, "Prix de la louche ?")[1]
 
 
-def test_memory_is_given_back_after_a_new_index_and_only_then(shop, monkeypatch):
+def test_memory_is_given_back_after_an_edit_and_not_at_each_look(shop, monkeypatch):
     library, served = Library(shop), []
     monkeypatch.setattr(
         "teranga.knowledge.library.return_free_memory", lambda: served.append(library.current())
