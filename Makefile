@@ -14,6 +14,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry .
 
 chaos: .venv/.dev
 	$(BIN)/python -m tests.chaos $(ARGS)

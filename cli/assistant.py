@@ -7,21 +7,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
-from urllib.request import getproxies
 
+from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from pydantic import SecretStr
 
 from cli.parts import Parts
 from cli.plugins import imported
 from cli.spending import may_spend
-from config.settings import SettingError, Settings
+from config.settings import NO_KEY, SettingError, Settings
 from graphs import build_routing_graph
 from graphs.fallback import Fallback
 from graphs.hosted import Hosted
 from graphs.local import Local
 from graphs.model import Model
+from graphs.protocol import Caller
 from graphs.routing import RoutingGraph
 from graphs.tools import Toolbox
 from teranga.domain.lessons import Lesson
@@ -29,6 +31,7 @@ from teranga.domain.profile import Profile
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder import set_up
 from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, EncoderFiles
+from teranga.store import heartbeats
 from teranga.store.outages import OUTAGES
 
 log = logging.getLogger(__name__)
@@ -70,7 +73,7 @@ def build_graph(
     parts: Parts, library: Library, checkpointer: BaseCheckpointSaver[Any] | None = None
 ) -> RoutingGraph:
     toolbox = Toolbox(library, parts.shop_api.look_up, own_tools(parts))
-    model = _model(parts, library)
+    model = _model(parts, library, toolbox)
     return build_routing_graph(checkpointer, library=library, model=model, toolbox=toolbox)
 
 
@@ -81,45 +84,51 @@ def own_tools(parts: Parts) -> list[BaseTool]:
     return tools
 
 
-def _model(parts: Parts, library: Library) -> Model:
+def _model(parts: Parts, library: Library, toolbox: Toolbox) -> Model:
     settings = parts.settings
     if settings.model_name == "local":
         return Local(library)
     hosted = hosted_model(settings, lambda: library.current().shop.profile)
-    return Fallback(hosted, Local(library), settings.model_timeout, partial(may_spend, parts))
+    return Fallback(
+        hosted,
+        Local(library),
+        settings.model_timeout,
+        probe=lambda: hosted.try_out(toolbox.available()),
+        may_spend=partial(may_spend, parts),
+        report=partial(heartbeats.report_model, parts.redis),
+    )
 
 
 def hosted_model(settings: Settings, profile: Callable[[], Profile]) -> Hosted:
-    name = settings.model_name
-    openai = name.startswith("openai:")
-    if openai:
-        os.environ.setdefault("OPENAI_API_KEY", "none")  # a server of one's own may need no key
+    provider, _, model = settings.model_name.partition(":")
+    # Retries are left to `Fallback`, which bounds a whole turn.
+    options: dict[str, Any] = {"timeout": settings.model_timeout, "max_retries": 0}
     try:
-        chat = _chat_model(name, settings.model_timeout)
+        if provider == "openai":
+            options |= _openai_options(model)
+        chat: BaseChatModel = init_chat_model(settings.model_name, **options)
     except ImportError:
-        provider = name.partition(":")[0].replace("_", "-")
         raise SettingError(
-            f"TERANGA_MODEL needs a package: pip install langchain-{provider}"
+            f"TERANGA_MODEL needs a package: pip install langchain-{provider.replace('_', '-')}"
         ) from None
     except ValueError:
         raise SettingError(
             "TERANGA_MODEL names an unknown provider, or its key is not set"
         ) from None
-    method = settings.structured_output or ("json_schema" if openai else "function_calling")
-    return Hosted(chat, profile, method)
+    completions = options.get("use_responses_api") is False
+    method = settings.structured_output if completions else "function_calling"
+    return Hosted(Caller(chat, method), profile)
 
 
-def _chat_model(name: str, timeout: float) -> BaseChatModel:
-    """Retries are left to `Fallback`, which bounds a whole turn."""
-    options: dict[str, Any] = {"timeout": timeout, "max_retries": 0}
-    provider, _, model = name.partition(":")
-    if provider == "openai":
-        options["use_responses_api"] = False  # compatible servers speak Chat Completions only
-        if not {"http", "https", "all"} & getproxies().keys():
-            from cli.lean_openai import LeanChatOpenAI
+def _openai_options(model: str) -> dict[str, Any]:
+    """Choose the API and the least reasoning, from what LangChain knows of the model.
 
-            return LeanChatOpenAI(model=model, **options)
-    from langchain.chat_models import init_chat_model
+    Chat Completions, which is all that other servers speak, takes tools only with no reasoning.
+    """
+    from langchain_openai import ChatOpenAI
 
-    chat: BaseChatModel = init_chat_model(name, **options)
-    return chat
+    key = os.environ.get("OPENAI_API_KEY") or NO_KEY
+    known = ChatOpenAI(model=model, api_key=SecretStr(key)).profile or {}
+    least = next(iter(known.get("reasoning_effort_levels", [])), None)
+    responses = least not in {None, "none"}
+    return {"api_key": key, "reasoning_effort": least, "use_responses_api": responses}

@@ -26,6 +26,8 @@ def explain(error: Exception) -> tuple[str, int] | None:
         error, CommandError | BadInputError | ConflictError | NotFoundError | NewerDatabaseError
     ):
         return str(error), FAILED
+    if isinstance(error, ImportError):
+        return f"the install is broken ({error}): install Teranga again", FAILED
     if isinstance(error, RedisError):
         return "Redis does not answer: start `teranga up`, or check REDIS_URL", UNAVAILABLE
     if isinstance(error, DatabaseUnavailableError) and error.args:

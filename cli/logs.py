@@ -38,6 +38,7 @@ def set_up_logs(level: str = "INFO") -> None:
         )
     )
     # Below WARNING, libraries log URLs, and URLs hold phone numbers and tokens.
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    least = max(logging.WARNING, logging.getLevelNamesMapping()[level])
+    logging.basicConfig(handlers=[handler], level=least, force=True)
     for name in _OURS:
         logging.getLogger(name).setLevel(level)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from config.settings import SettingError, Settings
+from config.settings import NO_KEY, SettingError, Settings
 from teranga.domain.media import File, Transcript
 from teranga.knowledge.speech.local import LocalWhisper
 from teranga.knowledge.speech.model_files import model_folder
@@ -15,9 +15,7 @@ _MOST_NOTES = 4
 
 def build_transcriber(settings: Settings) -> Callable[[File], Transcript | None] | None:
     key = os.environ.get("OPENAI_API_KEY")
-    # "none" is what a model server that needs no key is given, and it may well be deaf.
-    default = "openai:whisper-1" if key and key != "none" else "off"
-    provider, _, model = (settings.transcriber or default).partition(":")
+    provider, _, model = settings.transcriber_name.partition(":")
     if provider == "off":
         return None
     # A note holds its slot while it waits, so half of them are kept for other customers.
@@ -25,9 +23,9 @@ def build_transcriber(settings: Settings) -> Callable[[File], Transcript | None]
     if provider == "openai":
         if not (key or os.environ.get("OPENAI_BASE_URL")):
             raise SettingError("OPENAI_API_KEY is missing, and TERANGA_TRANSCRIBER asks for OpenAI")
-        from teranga.knowledge.speech.hosted import HostedWhisper  # `openai` takes 40 MB
+        from teranga.knowledge.speech.hosted import HostedTranscriber  # `openai` takes 40 MB
 
-        return Transcriber(HostedWhisper(model, key or "none"), places)
+        return Transcriber(HostedTranscriber(model, key or NO_KEY), places)
     if not find_spec("faster_whisper"):
         raise SettingError("TERANGA_TRANSCRIBER needs a package: pip install 'teranga[whisper]'")
     if not model_folder(model):

@@ -97,7 +97,7 @@ def _is_listening(parts: Parts) -> bool:
 
 @contextmanager
 def _server(parts: Parts) -> Iterator[Child]:
-    redis = Child("redis", partial(spawn, server_command(parts.data_dir)))
+    redis = Child("redis", partial(spawn, server_command(parts.data_dir)), fatal=())
     try:
         deadline = time.monotonic() + _REDIS_START_SECONDS
         while not redis_answers(parts):
@@ -115,8 +115,8 @@ def running(parts: Parts, commands: list[str], settings: Mapping[str, str]) -> I
     with embedded_redis(parts) as redis:
         environment = {**os.environ, "REDIS_URL": parts.redis_url, **settings}
         children = [
-            Child(command, partial(spawn, teranga_command(*command.split()), environment))
-            for command in commands
+            Child(name, partial(spawn, teranga_command(name, *options), environment))
+            for name, *options in map(str.split, commands)
         ]
         try:
             yield Stack([*redis, *children])

@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import math
 import signal
 import subprocess
 import sys
@@ -12,10 +13,11 @@ from dataclasses import dataclass
 from multiprocessing.context import ForkProcess
 from typing import Protocol
 
-from cli.errors import WRONG_SETTING
+from cli.errors import FAILED, WRONG_SETTING, CommandError
 
 _PR_SET_PDEATHSIG = 1
-_HEALTHY_AFTER_SECONDS = 10
+_HEALTHY_AFTER_SECONDS = 30
+_STARTS_TRIED = 5
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +72,12 @@ class Fork(ForkProcess):
 class Child:
     name: str
     start: Callable[[], Process]
+    # The exit codes that no restart mends. Teranga's own processes give them only as they start.
+    fatal: tuple[int, ...] = (FAILED, WRONG_SETTING)
 
     def __post_init__(self) -> None:
         self._pause = 0.0
+        self._starts_left = float(_STARTS_TRIED)
         self._restart_at: float | None = None
         self._start()
 
@@ -82,12 +87,18 @@ class Child:
 
     def keep_alive(self) -> None:
         code, now = self.process.poll(), time.monotonic()
-        if code == WRONG_SETTING:  # the child has said which, and no restart mends it
+        if code in self.fatal:  # it has said why
+            print(f"teranga: {self.name} cannot start", file=sys.stderr)  # noqa: T201
             raise SystemExit(code)
         if code is None:
             return
         if self._restart_at is None:
             lasted = now - self._started_at > _HEALTHY_AFTER_SECONDS
+            crashed = -code not in {0, signal.SIGKILL, signal.SIGTERM}
+            self._starts_left = math.inf if lasted else self._starts_left - crashed
+            if not self._starts_left:
+                cause = signal.Signals(-code).name if code < 0 else f"exit code {code}"
+                raise CommandError(f"{self.name} cannot start: it dies each time ({cause})")
             self._pause = 0 if lasted else min(2 * self._pause + 0.1, 5)
             self._restart_at = now + self._pause
             log.warning("a process died and is restarted", extra={"child": self.name, "code": code})

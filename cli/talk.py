@@ -25,8 +25,9 @@ from producers import Producer
 from producers.chat.words import words
 from teranga.domain.limits import BadInputError
 from teranga.domain.messages import Address
+from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.review.views import ConversationView, MessageView, view_conversation
-from teranga.store import changes
+from teranga.store import changes, heartbeats
 
 _PATIENCE_SECONDS = 120
 _NODES = {
@@ -61,8 +62,11 @@ def scratch_stack(
             "TERANGA_DATA_DIR": folder,
             "DATABASE_URL": "",
             "TERANGA_BURST_SECONDS": "0",
-            "TERANGA_LOG_LEVEL": "WARNING",
+            "TERANGA_LOG_LEVEL": "CRITICAL",
         }
+        if settings.encoder == "auto" and not EncoderFiles.cached().ready:
+            show("Answers match on spelling alone until `teranga encoder` is run.", "bright_black")
+            environment["TERANGA_ENCODER"] = "off"
         with running(parts, commands, {**environment, **overrides}) as stack:
             yield parts, stack
 
@@ -102,6 +106,8 @@ class Customer:
         conversation = self.read()
         if conversation.pending:
             raise CommandError("no worker answered: is one running?")
+        if cause := heartbeats.model_fault(self.parts.redis):
+            show(indented("", f"the hosted model is down ({cause})"), "yellow")
         if conversation.ticket and conversation.messages[-1].author == "customer":
             show(indented("", f"added to ticket #{conversation.ticket.id}"), "bright_black")
         return conversation

@@ -32,7 +32,7 @@ def run_pool(processes: int, work: Callable[[], None]) -> None:
 def _load_what_is_shared(settings: Settings) -> None:
     import_module("cli.worker")
     if settings.model_name.startswith("openai:"):
-        import_module("cli.lean_openai")
+        import_module("langchain_openai")
     files = encoder_files(settings)
     if files and files.ready:
         loaded(files)

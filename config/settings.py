@@ -19,13 +19,16 @@ from config.channels import (
 )
 
 PREFIX = "TERANGA_"
+DEFAULT_MODEL, DEFAULT_TRANSCRIBER = "openai:gpt-6-luna", "openai:gpt-transcribe"
+# OpenAI's client wants a key, even for a server of one's own that needs none.
+NO_KEY = "none"
 _WEBHOOK_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"  # noqa: S105
 _SHAPES = {
     "REDIS_URL": "must start with redis://, rediss:// or unix://",
     "DATABASE_URL": "must look like postgresql://user:password@host/name or sqlite:///file",
     "TERANGA_TRANSCRIBER": "must be off, openai:MODEL or whisper:MODEL",
     "TERANGA_APPROVE": "may list only refund, change_order, escalate and reply",
-    "TERANGA_MODEL": "must be local or provider:model, such as openai:gpt-4o-mini",
+    "TERANGA_MODEL": f"must be local or provider:model, such as {DEFAULT_MODEL}",
 }
 
 
@@ -76,11 +79,11 @@ class Settings(BaseSettings):
 
     model: Annotated[str, _shaped(r"^(local|\w+:\S+)$")] | None = Field(
         None,
-        description="`local` or `provider:model`; `openai:gpt-4o-mini` if `OPENAI_API_KEY` is set.",
+        description=f"`local` or `provider:model`; `{DEFAULT_MODEL}` if `OPENAI_API_KEY` is set.",
     )
     model_timeout: float = Field(10, gt=0, le=55, description="Seconds allowed to a model call.")
     structured_output: Literal["json_schema", "function_calling"] | None = Field(
-        None, description="`json_schema` for OpenAI's protocol, else `function_calling`."
+        None, description="`json_schema` or `function_calling`; else whichever the server takes."
     )
     encoder: Literal["auto", "off"] | DirectoryPath = Field(
         "auto", description="`auto` downloads the encoder, `off` does without; or its folder."
@@ -93,8 +96,8 @@ class Settings(BaseSettings):
     webhook_secret: str | None = Field(
         None, repr=False, description="Signs those webhooks: `whsec_` and base64."
     )
-    input_price: float = Field(0.15, ge=0, description="US dollars for a million input tokens.")
-    output_price: float = Field(0.6, ge=0, description="US dollars for a million output tokens.")
+    input_price: float = Field(0.1, ge=0, description="US dollars for a million input tokens.")
+    output_price: float = Field(0.5, ge=0, description="US dollars for a million output tokens.")
     daily_model_budget: float | None = Field(
         None, ge=0, description="US dollars a day, past which the local model answers; else no cap."
     )
@@ -108,7 +111,7 @@ class Settings(BaseSettings):
     retention_days: int | None = Field(
         None, ge=1, le=36_500, description="Older messages are erased; else they are kept."
     )
-    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"] = Field(
         "INFO", description="How much is logged."
     )
 
@@ -132,7 +135,7 @@ class Settings(BaseSettings):
     )
     transcriber: Annotated[str, _shaped(r"^(off|(openai|whisper):\S+)$")] | None = Field(
         None,
-        description="`openai:MODEL`, `whisper:MODEL` or `off`; `openai:whisper-1` with a key.",
+        description=f"`openai:MODEL`, `whisper:MODEL`, `off`; `{DEFAULT_TRANSCRIBER}` with a key.",
     )
 
     channels: str = Field(
@@ -150,7 +153,13 @@ class Settings(BaseSettings):
 
     @property
     def model_name(self) -> str:
-        return self.model or ("openai:gpt-4o-mini" if os.environ.get("OPENAI_API_KEY") else "local")
+        return self.model or (DEFAULT_MODEL if os.environ.get("OPENAI_API_KEY") else "local")
+
+    @property
+    def transcriber_name(self) -> str:
+        # A server that needs no key may well be deaf.
+        has_key = os.environ.get("OPENAI_API_KEY", "") not in {"", NO_KEY}
+        return self.transcriber or (DEFAULT_TRANSCRIBER if has_key else "off")
 
 
 def load_settings() -> Settings:

@@ -14,10 +14,11 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 
 from console.accounts import LOGIN_SECONDS, Accounts
+from console.banners import Banners
 from console.wording import LANGUAGES, Wording
 from teranga.adapters.base import same_secret
 from teranga.domain.profile import Profile
-from teranga.store import inbox, staff_messages, switches
+from teranga.store import inbox, switches
 from teranga.store.database import Database
 
 LOGIN_COOKIE, GUEST_COOKIE, LANGUAGE_COOKIE = "teranga_login", "teranga_guest", "teranga_language"
@@ -44,12 +45,14 @@ class Pages:
         self,
         database: Database,
         profile: Callable[[], Profile],
+        banners: Banners,
         secret_key: str,
         public_url: str | None = None,
     ) -> None:
         self.accounts = Accounts(database)
         self.database = database
         self.profile = profile
+        self._banners = banners
         self._secret = secret_key.encode()
         self._public_url = public_url or ""
         self._templates = Environment(
@@ -118,16 +121,8 @@ class Pages:
         if shared["agent"]:
             with self.database.read() as connection:
                 shared["nav_counts"] = inbox.counts(connection)
-                on = switches.current(connection)
-                shared["missed_alerts"] = _by_agent(
-                    staff_messages.failures(connection, wording.now)
-                )
-            shared["bot_paused_by"] = on.get(switches.PAUSED)
-            shared["account_faults"] = {
-                name.removeprefix(switches.ACCOUNT_FAULT): code
-                for name, code in sorted(on.items())
-                if name.startswith(switches.ACCOUNT_FAULT)
-            }
+                shared["bot_paused_by"] = switches.current(connection).get(switches.PAUSED)
+            shared["faults"] = list(self._banners.faults(wording.say))
         page = self._templates.get_template(template).render(shared | values)
         refusal = values.get("refusal")
         return HTMLResponse(page, refusal.status if refusal else 200, _HEADERS)
@@ -143,14 +138,6 @@ def local_path(wanted: str) -> str:
     """Somewhere to send a browser back to, which is never another site."""
     ours = wanted.startswith("/") and not wanted.startswith("//") and "\\" not in wanted
     return wanted if ours and wanted.isprintable() else "/"
-
-
-def _by_agent(failures: list[tuple[str, int | None, str]]) -> dict[str, tuple[list[int], str]]:
-    """Each agent's tickets, and the latest cause."""
-    return {
-        agent: (sorted({ticket for who, ticket, _ in failures if who == agent and ticket}), cause)
-        for agent, cause in {agent: cause for agent, _, cause in failures}.items()
-    }
 
 
 def _here(request: Request) -> str:

@@ -8,8 +8,8 @@ from http import HTTPStatus
 from typing import TypeVar
 
 from graphs.context import Context
-from graphs.hosted import NonsenseError
 from graphs.model import Document, Draft, Model, Question
+from graphs.protocol import NonsenseError
 from graphs.rate_limit import RateLimit, is_rate_limit
 from graphs.time_limit import within
 from teranga.domain.messages import Route
@@ -23,21 +23,40 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
+def cause_of(error: Exception) -> str:
+    """Name a failure in a word or two. The error's own message may quote a customer or a key."""
+    if status := getattr(error, "status_code", None):
+        return f"HTTP {status}"
+    if isinstance(error, NonsenseError):
+        return "wrong shape"
+    return "too slow" if "Timeout" in type(error).__name__ else type(error).__name__
+
+
 class Fallback:
-    """Asks the hosted model, and the local one when that fails or the day's budget is spent."""
+    """Asks the hosted model, and the local one when that fails or the day's budget is spent.
+
+    `probe` makes a turn's calls on a harmless question. `report` is told the cause for as long as
+    the model is down, and None once it is back.
+    """
 
     def __init__(
         self,
         hosted: Model,
         local: Model,
         timeout: float,
-        may_spend: Callable[[], bool] = lambda: True,
+        *,
+        probe: Callable[[], None],
+        may_spend: Callable[[], bool],
+        report: Callable[[str | None], None],
     ) -> None:
         self._hosted = hosted
         self._local = local
         self._timeout = timeout
+        self._probe = probe
         self._may_spend = may_spend
-        self._down = threading.Lock()  # held by the thread that probes a dead model
+        self._report = report
+        self._probing = threading.Lock()
+        self._down = threading.Event()
         self._limit = RateLimit(LIMITS_A_TURN * timeout)
 
     def classify(self, question: Question) -> Route:
@@ -50,22 +69,18 @@ class Fallback:
 
     def _ask(self, call: Callable[[], T], context: Context) -> T | None:
         for tries_left in reversed(range(TRIES)):
-            if self._down.locked() or self._is_late(context) or not self._may_spend():
+            if self._down.is_set() or self._is_late(context) or not self._may_spend():
                 break
             began = time.monotonic()
             try:
                 return self._past_the_rate_limit(call, context)
             except Exception as error:  # noqa: BLE001 - each provider's client has its own errors
                 context.usage.errors += 1
-                status = getattr(error, "status_code", None)
-                log.warning("model failed", extra={"error": type(error).__name__, "status": status})
-                last = not tries_left or self._is_late(context) or is_rate_limit(error)
-                about_this_message = (
-                    isinstance(error, NonsenseError) or status == HTTPStatus.BAD_REQUEST
-                )
-                if last and not about_this_message and self._limit.answered_at < began:
-                    self._stop_asking()
-                if last:
+                log.warning("model failed", extra={"cause": cause_of(error)})
+                if not tries_left or self._is_late(context) or is_rate_limit(error):
+                    alone = self._limit.answered_at < began or _may_be_this_message(error)
+                    if alone and not isinstance(error, NonsenseError):
+                        self._suspect(error)
                     break
         return None
 
@@ -77,29 +92,44 @@ class Fallback:
             try:
                 result = within(self._timeout, call)
             except Exception as error:
-                may_wait = is_rate_limit(error) and not self._down.locked()
+                may_wait = is_rate_limit(error) and not self._down.is_set()
                 if not (may_wait and self._limit.wait(error, context)):
                     raise
             else:
                 self._limit.answered_at = time.monotonic()
                 return result
 
-    def _stop_asking(self) -> None:
-        if self._down.acquire(blocking=False):
-            log.error("the hosted model is down: the local one answers until it is back")
-            threading.Thread(target=self._probe, name="model-probe", daemon=True).start()
+    def _suspect(self, error: Exception) -> None:
+        if self._probing.acquire(blocking=False):
+            cause = None if _may_be_this_message(error) else cause_of(error)
+            if cause:
+                self._down.set()
+            threading.Thread(target=self._watch, args=(cause,), name="probe", daemon=True).start()
 
-    def _probe(self) -> None:
-        """Finds out when the model is back, so that no customer waits to find out."""
+    def _watch(self, cause: str | None) -> None:
+        """Find out whether the model is down and when it is back, so that no customer waits to."""
         pauses = iter(_PROBE_PAUSES)
-        while True:
-            time.sleep(next(pauses, _PROBE_PAUSES[-1]))
-            try:
-                within(self._timeout, lambda: self._hosted.classify(Question("Bonjour")))
-            except NonsenseError:
-                break
-            except Exception:  # noqa: BLE001, S112
-                continue
-            break
-        log.info("the hosted model is back")
-        self._down.release()
+        if cause := cause or self._failure():
+            self._down.set()
+            log.error("the hosted model is down: the local one answers", extra={"cause": cause})
+            while cause:
+                self._report(cause)
+                time.sleep(next(pauses, _PROBE_PAUSES[-1]))
+                cause = self._failure()
+            self._report(None)
+            log.info("the hosted model is back")
+        self._down.clear()
+        self._probing.release()
+
+    def _failure(self) -> str | None:
+        try:
+            within(2 * self._timeout, self._probe)
+        except NonsenseError:
+            pass  # such calls are billed, so they are not repeated with nobody asking
+        except Exception as error:  # noqa: BLE001
+            return cause_of(error)
+        return None
+
+
+def _may_be_this_message(error: Exception) -> bool:
+    return getattr(error, "status_code", None) == HTTPStatus.BAD_REQUEST

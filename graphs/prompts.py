@@ -35,4 +35,8 @@ REJECTED = """\
 That draft was not sent. It states what no passage or tool does: {facts}. Write it again with only \
 what they say, or give an empty answer."""
 
+# Stands between two messages of the same side.
+SILENCE = "(nothing said)"
+CALLED = "I have called {names}, and will answer from what comes back."
+
 LANGUAGE_NAMES = {"fr": "French", "en": "English"}

@@ -44,8 +44,8 @@ class Toolbox:
             self.request_refund,
             self.request_order_change,
         )
-        self._tools = [*map(StructuredTool.from_function, built_in), *extra]
-        self.node = ToolNode(self._tools, messages_key="work", wrap_tool_call=_always_a_result)
+        self.tools = [*map(StructuredTool.from_function, built_in), *extra]
+        self.node = ToolNode(self.tools, messages_key="work", wrap_tool_call=_always_a_result)
 
     def available(self) -> list[BaseTool]:
         shop = self._library.current().shop
@@ -53,7 +53,7 @@ class Toolbox:
         orders = shop.orders is not None or bool(endpoints.orders and self._look_up)
         usable = dict.fromkeys(("order_status", "request_refund", "request_order_change"), orders)
         usable["payment_status"] = bool(endpoints.payments and self._look_up)
-        return [tool for tool in self._tools if usable.get(tool.name, True)]
+        return [tool for tool in self.tools if usable.get(tool.name, True)]
 
     def order_status(self, runtime: ToolRuntime[Any, Any], reference: str | None = None) -> str:
         """The status of this customer's latest orders, or of the one with this reference."""

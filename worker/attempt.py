@@ -51,8 +51,8 @@ def attempt(
             )
             if ignored or not adapter.has_template:
                 raise RefusedError(AWAITING_CUSTOMER)
-            adapter.send_template(conversation.customer)
-            return Attempt(invited=True)
+            provider_id = adapter.send_template(conversation.customer)
+            return Attempt([provider_id] if provider_id else [], invited=True)
         *parts, last = adapter.parts(conversation.customer, reply.text or "", from_bot=from_bot)
         label = profile.say("choose", conversation.language)
         calls = [Outgoing(conversation.customer, text) for text in parts]

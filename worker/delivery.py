@@ -1,38 +1,27 @@
-"""Sends a conversation's replies, in order, and decides what each failure leads to."""
+"""Sends a conversation's replies, in order."""
 
-import logging
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from teranga.adapters.base import Adapter
 from teranga.domain.delivery import (
     AWAITING_CUSTOMER,
-    AccountError,
-    BlockedError,
-    InDoubtError,
     Receipt,
-    RetryLaterError,
 )
 from teranga.domain.messages import Conversation, Message
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over_undelivered
-from teranga.store import changes, conversations, outbox, sends, switches, tickets
+from teranga.store import changes, conversations, outbox, sends, switches
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
 from teranga.store.outages import OUTAGES
 from worker.attempt import INVITATION_SECONDS, Attempt, attempt
 from worker.reporting import report_send
-
-# With waits that double from a second up to a minute, about seven minutes.
-MAX_ATTEMPTS = 12
-LONGEST_BACKOFF_SECONDS = 60
-_LONGEST_RETRY_AFTER_SECONDS = 3600
-
-log = logging.getLogger(__name__)
+from worker.setbacks import Setbacks
 
 
 @dataclass(frozen=True)
@@ -106,61 +95,18 @@ class Delivery:
     def _settle(
         self, connection: Connection, channel: str, reply: Message, tried: Attempt
     ) -> Message | None:
-        now, error = self.database.now(), tried.error
-        settled = None
+        now = self.database.now()
+        setbacks = Setbacks(connection, channel, self.profile(), now)
+        if tried.error:
+            return setbacks.refused(reply, tried.error, reply.parts_sent + len(tried.provider_ids))
+        switches.turn_off(connection, switches.ACCOUNT_FAULT + channel)
+        settled, invited_at = None, now if tried.invited else None
         if tried.invited:
             conversations.bump(connection, reply.conversation_id, invited_at=now)
             settled = outbox.move(connection, reply.seq, "queued", now, error=AWAITING_CUSTOMER)
             outbox.postpone(connection, reply.conversation_id, now + INVITATION_SECONDS)
-        elif error is None:
-            if reply.attempts > 1:
-                switches.turn_off(connection, switches.ACCOUNT_FAULT + channel)
-            for provider_id in tried.provider_ids:
-                receipt = Receipt(channel, provider_id, "sent")
-                settled = sends.note(connection, receipt, now, reply.seq) or settled
-        elif isinstance(error, InDoubtError):
-            settled = outbox.move(connection, reply.seq, "unknown", now, error=str(error))
-        elif isinstance(error, AccountError):
-            if switches.turn_on(connection, switches.ACCOUNT_FAULT + channel, str(error), now):
-                details = {"channel": channel, "error": str(error)}
-                log.error("replies wait until the provider's account is mended", extra=details)
-            # Not the reply's fault, so it does not use up its attempts.
-            settled = _queue_again(
-                connection, replace(reply, attempts=min(reply.attempts, 5)), tried, now
-            )
-        elif isinstance(error, RetryLaterError) and reply.attempts < MAX_ATTEMPTS:
-            settled = _queue_again(connection, reply, tried, now)
-        else:
-            settled = outbox.move(connection, reply.seq, "failed", now, error=str(error))
-        if isinstance(error, BlockedError):
-            conversations.bump(connection, reply.conversation_id, opted_out_at=now)
-        if settled and settled.status == "failed":
-            hand_over_undelivered(connection, reply, self.profile(), now)
-        return settled
-
-
-def _queue_again(
-    connection: Connection, reply: Message, tried: Attempt, now: float
-) -> Message | None:
-    parts_sent = reply.parts_sent + len(tried.provider_ids)
-    queued = outbox.move(
-        connection,
-        reply.seq,
-        "queued",
-        now,
-        error=str(tried.error),
-        parts_sent=parts_sent,
-        attempts=reply.attempts,
-    )
-    asked = tried.error.after if isinstance(tried.error, RetryLaterError) else 0
-    backoff = min(2 ** (reply.attempts - 1), LONGEST_BACKOFF_SECONDS)
-    wait = max(backoff, min(asked, _LONGEST_RETRY_AFTER_SECONDS))
-    outbox.postpone(connection, reply.conversation_id, now + wait)
-    # A claim made during the attempt could not cancel a reply that was `sending`.
-    ticket = tickets.unfinished(connection, reply.conversation_id)
-    if ticket and ticket.status == "claimed":
-        keep_handover = ticket.first_reply_at is None
-        outbox.cancel_bot_replies(
-            connection, reply.conversation_id, now, keep_handover=keep_handover
-        )
-    return queued
+        for provider_id in tried.provider_ids:
+            receipt = Receipt(channel, provider_id, "sent")
+            settled = sends.note(connection, receipt, now, reply.seq, invited_at) or settled
+        # A status may have come before the send's own response.
+        return settled and setbacks.reported(settled, self.adapters.get(channel))

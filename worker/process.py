@@ -73,6 +73,7 @@ class Worker:
             signal.signal(number, lambda *_: stopping.set())
         mailboxes = Mailboxes(connect(self.redis_url))
         attendant = self._attendant(mailboxes)
+        heartbeats.report_model(mailboxes.redis, None)  # a restart may have mended it
         timers: dict[str, tuple[float, Callable[[], object]]] = {
             "leases": (RENEW_EVERY_SECONDS, attendant.keeper.renew_all),
             "beat": (
@@ -135,7 +136,7 @@ class Worker:
                 self._profile,
             ),
             {
-                RECEIPTS: Receipts(self.database, mailboxes, self._profile),
+                RECEIPTS: Receipts(self.database, mailboxes, self.adapters, self._profile),
                 REMINDERS: Reminders(self.database, mailboxes, self._profile),
                 EVENTS: Telling(self.database, self.webhook),
                 ALERTING: Dispatch(self.database, mailboxes, self.adapters, self._profile),

@@ -1,16 +1,17 @@
 """Applies the delivery statuses that providers report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from teranga.adapters.base import Adapter
 from teranga.domain.delivery import Receipt
 from teranga.domain.profile import Profile
-from teranga.review.handover import hand_over_undelivered
 from teranga.store import changes, conversations, sends
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
 from worker.reporting import report_send
+from worker.setbacks import Setbacks
 
 
 @dataclass(frozen=True)
@@ -19,16 +20,21 @@ class Receipts:
 
     database: Database
     mailboxes: Mailboxes
+    adapters: Mapping[str, Adapter]
     profile: Callable[[], Profile]
 
     def __call__(self, lease: Lease) -> None:
         moved = []
         with self.database.write() as connection:
             now = self.database.now()
-            for letter in lease.letters:
-                if reply := sends.note(connection, Receipt(**letter.body), now):
-                    if reply.status == "failed":
-                        hand_over_undelivered(connection, reply, self.profile(), now)
+            for receipt in (Receipt(**letter.body) for letter in lease.letters):
+                adapter = self.adapters.get(receipt.channel)
+                setbacks = Setbacks(connection, receipt.channel, self.profile(), now)
+                # Even with no reply to hold, as when it was an alert that failed.
+                if adapter and receipt.error and sends.is_news(connection, receipt):
+                    setbacks.alert(adapter.error_for(receipt.error))
+                if reply := sends.note(connection, receipt, now):
+                    reply = setbacks.reported(reply, adapter)
                     moved.append((conversations.get(connection, reply.conversation_id), reply))
         self.mailboxes.remove(lease.address, lease.letters)
         redis = self.mailboxes.redis

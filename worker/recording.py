@@ -42,6 +42,7 @@ class Recording:
             connection,
             conversation.id,
             name=new[-1].message.name or conversation.name,
+            user_id=new[-1].message.details.get("user_id") or conversation.user_id,
             language=decision.language or conversation.language,
             checkpoint_id=decision.checkpoint_id or conversation.checkpoint_id,
             wrote_at=wrote_at,

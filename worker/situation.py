@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from graphs.state import WINDOW
 from teranga.domain.approvals import Approval
-from teranga.domain.messages import Address, Conversation, Message
+from teranga.domain.messages import Address, Conversation, Inbound, Message
 from teranga.domain.tickets import Ticket
 from teranga.store import approvals, conversations, erased_ids, switches, tickets, transcript
 
@@ -43,3 +43,15 @@ def read_situation(connection: Connection, address: Address, waiting: Sequence[s
         approvals.unfinished(connection, conversation.id),
         paused,
     )
+
+
+def home_of(connection: Connection, situation: Situation, new: Sequence[Inbound]) -> str | None:
+    """Return the id under which this customer already has a conversation, if it is another.
+
+    WhatsApp names her by her phone or by her user id, and a STOP or a claim must hold for both.
+    """
+    user_ids = [found for message in new if (found := message.details.get("user_id"))]
+    if situation.conversation or not user_ids:
+        return None
+    known = conversations.known_as(connection, situation.address.channel, user_ids[-1])
+    return known.customer if known else None

@@ -21,7 +21,7 @@ from worker.arrivals import Arrival, Transcriber, arrivals_of, fetch_media, for_
 from worker.consent import is_opted_out, says_stop
 from worker.flood import is_flood
 from worker.recording import Recording
-from worker.situation import Situation, read_situation
+from worker.situation import Situation, home_of, read_situation
 from worker.thinking import Decision, think
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,10 @@ class Turns:
             new = [arrival for arrival in waiting if arrival.message.id not in situation.recorded]
             times = [arrival.at for arrival in new]
             flood = bool(new) and is_flood(connection, situation, times, self.messages_per_minute)
-        if not new:
+            home = home_of(connection, situation, [arrival.message for arrival in new])
+        if home:
+            self.mailboxes.post(replace(arrival.message, customer=home) for arrival in new)
+        if home or not new:
             self.mailboxes.remove(lease.address, letters)
             return
 

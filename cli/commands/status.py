@@ -43,7 +43,9 @@ def _read(parts: "Parts") -> dict[str, Any]:
         routes = {route: 0 for route, _ in sorted(totals.turns)}
         for (route, _), count in totals.turns.items():
             routes[route] += count
-        found |= asdict(vitals.of_queue(parts.redis)) | {
+        queue = vitals.of_queue(parts.redis)
+        found |= asdict(queue) | {
+            "stall": queue.stall(parts.settings.burst_seconds),
             "redis_up": True,
             "turns": routes,
             "mean_turn_seconds": round(totals.turn_seconds / (sum(routes.values()) or 1), 3),
@@ -72,7 +74,10 @@ def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str, bool]]:
         waiting = "{backlog} waiting" + ", the oldest for {oldest_seconds:.0f} s" * bool(
             found["backlog"]
         )
-        yield line("Backlog", waiting, found["oldest_seconds"] > 60)
+        late = ": the workers do not keep up" * (found["stall"] == "late")
+        yield line("Backlog", waiting + late, found["oldest_seconds"] > 60)
+        if found["model_fault"]:
+            yield line("Model", "It is down ({model_fault}): the local one answers.", True)
         routes = ", ".join(f"{count} {route}" for route, count in found["turns"].items())
         yield line("Turns", routes + "; {mean_turn_seconds:.2f} s each" if routes else "none yet")
         yield line("Sends", "{failed_sends} failed")

@@ -8,10 +8,13 @@ from urllib.parse import urlsplit
 import httpx
 
 from cli.channels import build_adapters
+from cli.doctor import whatsapp
 from cli.doctor.findings import Finding, fault, ok, warning
 from cli.parts import Parts
 from teranga.adapters.base import Adapter
 from teranga.adapters.telegram import Telegram
+from teranga.adapters.twilio import Twilio
+from teranga.adapters.whatsapp import WhatsApp
 from teranga.domain.delivery import AccountError, RetryLaterError, SendError
 
 _CREDENTIALS = {
@@ -27,7 +30,12 @@ def credentials(parts: Parts) -> Iterator[Finding]:
     if not adapters:
         yield warning("none is set but the web chat and the API", "Add one's settings to .env.")
     for adapter in adapters:
-        yield _account(adapter)
+        yield (account := _account(adapter))
+        if account.level == "ok" and isinstance(adapter, WhatsApp) and parts.settings.whatsapp:
+            yield from whatsapp.setup(adapter, parts.settings.whatsapp, parts.settings.public_url)
+        if account.level == "ok" and isinstance(adapter, Twilio) and adapter.is_trial():
+            says = "twilio's account is a trial, which sends only Twilio's own texts by SMS"
+            yield warning(says, "Upgrade it in Twilio's console.")
         if isinstance(adapter, Telegram) and adapter.has_webhook() is adapter.polls:
             if adapter.polls:
                 remedy = "Call its deleteWebhook, or set TERANGA_TELEGRAM__WEBHOOK_SECRET."

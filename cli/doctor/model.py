@@ -1,47 +1,82 @@
-"""Checks the hosted model, by one short call, and the local one's encoder."""
+"""Checks the hosted model, by the calls that an answer makes, and the local one's encoder."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 
 from cli.doctor.findings import Finding, fault, ok, warning
 from cli.parts import Parts
+from config.settings import NO_KEY, Settings
 from teranga.domain.profile import Profile
 from teranga.knowledge.local.encoder_files import EncoderFiles
 
 _SHAPE = "Try the other TERANGA_STRUCTURED_OUTPUT, or another TERANGA_MODEL."
 _REMEDIES = {
-    400: _SHAPE,
-    401: "Mend the provider's key, such as OPENAI_API_KEY.",
-    403: "Give the key, such as OPENAI_API_KEY, access to this model.",
-    404: "Mend TERANGA_MODEL, or the path in OPENAI_BASE_URL.",
-    429: "Check the account's credit and rate limit with the provider.",
+    "wrong shape": _SHAPE,
+    "too slow": "Raise TERANGA_MODEL_TIMEOUT, up to 55, or choose a faster model.",
+    "HTTP 400": _SHAPE,
+    "HTTP 401": "Mend the provider's key, such as OPENAI_API_KEY.",
+    "HTTP 403": "Give the key, such as OPENAI_API_KEY, access to this model.",
+    "HTTP 404": "Mend TERANGA_MODEL, or the path in OPENAI_BASE_URL.",
+    "HTTP 429": "Check the account's credit and rate limit with the provider.",
 }
 
 
 def model(parts: Parts) -> Iterator[Finding]:
-    name = parts.settings.model_name
-    if parts.settings.tools:
+    settings = parts.settings
+    if settings.tools:
         from cli.assistant import own_tools
 
         yield ok(f"{len(own_tools(parts))} tools of the shop's own")
-    if name == "local":
-        yield ok("the local model answers")
-        return
-    from cli.assistant import hosted_model
-    from graphs.hosted import NonsenseError
-    from graphs.model import Question
-
-    hosted = hosted_model(parts.settings, Profile)
-    try:
-        hosted.classify(Question("Bonjour"))
-    except NonsenseError:
-        yield fault(f"{name} answers, but not in the shape that was asked for", _SHAPE)
-    except Exception as error:  # noqa: BLE001 - each provider's client has its own errors
-        status = getattr(error, "status_code", 0)
-        cause = f"HTTP {status}" if status else type(error).__name__
-        remedy = _REMEDIES.get(status, "Check OPENAI_BASE_URL, the network and the provider.")
-        yield fault(f"the model {name} fails ({cause}), so the local one answers", remedy)
+    if settings.model_name != "local":
+        yield _hosted(parts)
+    elif os.environ.get("OPENAI_BASE_URL") and not settings.model:
+        yield warning(
+            "OPENAI_BASE_URL is set with neither a key nor a model, so the local one answers",
+            "Set TERANGA_MODEL=openai:NAME, and OPENAI_API_KEY if the server wants one.",
+        )
     else:
-        yield ok(f"{name} answers")
+        yield ok("the local model answers")
+    yield from _shutdowns(settings)
+
+
+def _hosted(parts: Parts) -> Finding:
+    from cli.assistant import hosted_model, own_tools
+    from graphs.fallback import cause_of
+    from graphs.time_limit import within
+    from graphs.tools import Toolbox
+    from teranga.knowledge.library import Library
+    from teranga.knowledge.profile_file import EXAMPLE_SHOP
+
+    name, hosted = parts.settings.model_name, hosted_model(parts.settings, Profile)
+    tools = Toolbox(Library(EXAMPLE_SHOP), extra=own_tools(parts)).tools
+    try:
+        within(2 * parts.settings.model_timeout, lambda: hosted.try_out(tools))
+    except Exception as error:  # noqa: BLE001 - each provider's client has its own errors
+        cause = cause_of(error)
+        remedy = _REMEDIES.get(cause, "Check OPENAI_BASE_URL, the network and the provider.")
+        return fault(f"the model {name} fails ({cause}), so the local one answers", remedy)
+    return ok(f"{name} answers, with tools")
+
+
+def _shutdowns(settings: Settings) -> Iterator[Finding]:
+    chosen = {
+        "TERANGA_MODEL": settings.model_name,
+        "TERANGA_TRANSCRIBER": settings.transcriber_name,
+    }
+    for setting, name in chosen.items():
+        provider, _, model = name.partition(":")
+        if provider == "openai" and (day := _shutdown_date(model)):
+            yield warning(f"{name} shuts down on {day}", f"Change {setting} before then.")
+
+
+def _shutdown_date(model: str) -> str | None:
+    from openai import OpenAI
+
+    with suppress(Exception):  # other servers may have no such route, or answer anything
+        key = os.environ.get("OPENAI_API_KEY") or NO_KEY
+        return OpenAI(api_key=key, timeout=5, max_retries=0).models.retrieve(model).shutdown_date
+    return None
 
 
 def encoder(parts: Parts) -> Iterator[Finding]:

@@ -20,7 +20,6 @@ from teranga.store.migrations import REVISIONS, revision_of
 from teranga.store.outages import OUTAGES
 
 _FULL_MB, _LOW_MB = 100, 1000
-_LATE_SECONDS = 120
 # A worker that was started just before this command is given time to say so.
 _STARTING_SECONDS = 5
 
@@ -104,9 +103,9 @@ def workers(parts: Parts) -> Iterator[Finding]:
     found = vitals.of_queue(parts.redis)
     if not found.workers:
         yield fault(f"no worker is alive, and {found.backlog} messages wait", remedy)
-    elif found.oldest_seconds > _LATE_SECONDS + parts.settings.burst_seconds:
+    elif found.stall(parts.settings.burst_seconds):
         says = f"a message has waited {found.oldest_seconds:.0f} s"
-        yield warning(says, "Read the workers' logs. In a rush, raise TERANGA_WORKERS.")
+        yield fault(says, "Read the workers' logs. In a rush, raise TERANGA_WORKERS.")
     else:
         yield ok(f"{found.workers} alive, with {found.slots} slots")
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI, HTTPException
 from fastapi.security import HTTPBearer
 from sqlalchemy import text
 from starlette.middleware.gzip import GZipMiddleware
@@ -19,6 +19,7 @@ from console.api.conversations import conversation_routes
 from console.api.suggestions import suggestion_routes
 from console.api.tickets import ticket_routes
 from console.assets import Assets
+from console.banners import Banners
 from console.conversation import ConversationPage
 from console.decisions import decision_routes
 from console.events import event_routes
@@ -43,6 +44,9 @@ from producers.chat.pages import chat_pages
 from producers.chat.routes import chat_routes
 from producers.chat.tokens import Tokens
 from producers.webhooks import webhook_routes
+from teranga.store import vitals
+
+_STALLS = {"no_worker": "no worker is alive", "late": "a message has waited two minutes"}
 
 
 def build_app(parts: Parts) -> FastAPI:
@@ -92,6 +96,13 @@ def build_app(parts: Parts) -> FastAPI:
             connection.execute(text("SELECT 1 FROM alembic_version"))
         return {"status": "ok"}
 
+    @app.get("/healthz/workers", tags=["health"], responses=documented(503))
+    def workers_health() -> dict[str, str]:
+        """200 when a worker lives and no due message has waited two minutes, else 503."""
+        if stall := vitals.of_queue(parts.redis).stall(parts.settings.burst_seconds):
+            raise HTTPException(503, _STALLS[stall])
+        return {"status": "ok"}
+
     # As the fallback and not a mount, which would turn the API's 405s into the console's 404s.
     app.router.default = _console(parts, live)
     return app
@@ -113,7 +124,8 @@ def _start_polling(parts: Parts, producer: Producer, stopped: threading.Event) -
 def _console(parts: Parts, live: Live) -> FastAPI:
     """An app of its own: its errors are pages, and it stays out of the OpenAPI document."""
     settings, profile = parts.settings, parts.profile_file.current
-    pages = Pages(parts.database, profile, parts.secret_key, settings.public_url)
+    banners = Banners(parts.database, parts.redis, settings.burst_seconds)
+    pages = Pages(parts.database, profile, banners, parts.secret_key, settings.public_url)
     page = ConversationPage(pages, Orders(parts.shop_dir, parts.shop_api, parts.adapters, profile))
     console = FastAPI(openapi_url=None)
     console.add_middleware(GZipMiddleware, compresslevel=5)

@@ -25,7 +25,7 @@ _MEANINGS = {
     409: "Something else happened first",
     413: "The body is too large",
     422: "A value is missing or wrong",
-    503: "Redis or the database does not answer",
+    503: "A part of the service does not answer",
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from hmac import compare_digest
 
 from teranga.adapters.splitting import split
-from teranga.domain.delivery import Receipt, RefusedError
+from teranga.domain.delivery import Receipt, RefusedError, SendError
 from teranga.domain.limits import BadInputError
 from teranga.domain.media import File
 from teranga.domain.messages import Address, Inbound, Option
@@ -86,6 +86,10 @@ class Adapter(ABC):
         Raise `AccountError` if it refuses them, and `RetryLaterError` if it is out of reach.
         """
         return False
+
+    def error_for(self, code: str) -> SendError:
+        """Say what the code of a `failed` status means, as `send` would have by raising it."""
+        return RefusedError(code)
 
     def phone(self, customer: str) -> str | None:
         """The number that the provider vouches for, with its `+`. It unlocks the orders."""

@@ -31,7 +31,8 @@ _WHATSAPP = "whatsapp:"
 _CDN = ("twiliocdn.com",)
 _OPTED_OUT = 21610
 _RETRY_CODES = {20429, 30001, 63018}
-_ACCOUNT_CODES = {20003, 20005, 20404, 21212, 21408, 21606, 30002, 63007}
+# The first and the last mean that the account is still a trial.
+_ACCOUNT_CODES = {10002, 20003, 20005, 20404, 21212, 21606, 30002, 63007, 572006}
 _STATUSES: dict[str, Status] = {
     "sent": "sent",
     "delivered": "delivered",
@@ -85,6 +86,12 @@ class Twilio(Adapter):
         if (status := body.get("status")) in ("suspended", "closed"):
             raise AccountError(status)
         return response.is_success
+
+    def is_trial(self) -> bool:
+        return transport.get(self._http, f"{self._account_path}.json")[1].get("type") == "Trial"
+
+    def error_for(self, code: str) -> SendError:
+        return (code.isdecimal() and _error(int(code))) or RefusedError(code)
 
     def phone(self, customer: str) -> str | None:
         number = customer.removeprefix(_WHATSAPP)
@@ -163,7 +170,8 @@ class Twilio(Adapter):
             case {"sid": str(provider_id)} if response.is_success:
                 return provider_id
             case {"code": int(code)}:
-                raise _error(response, code)
+                known = _error(code, transport.retry_after(response))
+                raise known or transport.error_by_status(response, code)
         raise transport.error_by_status(response)
 
     def _read_message(self, form: Mapping[str, str], parsed: Parsed) -> None:
@@ -207,11 +215,9 @@ def _content(form: Mapping[str, str]) -> tuple[Kind, str | None, dict[str, str]]
     return "text" if text else "unsupported", text, {"choice": choice}
 
 
-def _error(response: httpx.Response, code: int) -> SendError:
+def _error(code: int, retry_after: float = 0) -> SendError | None:
     if code == _OPTED_OUT:
         return BlockedError(str(code))
     if code in _RETRY_CODES:
-        return RetryLaterError(str(code), transport.retry_after(response))
-    if code in _ACCOUNT_CODES:
-        return AccountError(str(code))
-    return transport.error_by_status(response, code)
+        return RetryLaterError(str(code), retry_after)
+    return AccountError(str(code)) if code in _ACCOUNT_CODES else None

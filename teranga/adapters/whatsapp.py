@@ -24,15 +24,31 @@ from teranga.domain.messages import Inbound
 
 API_VERSION = "v25.0"
 
-_RETRY_CODES = {4, 80007, 130429, 131000, 131016, 131053, 131056, 131057}
-_ACCOUNT_CODES = {0, 3, 10, 190, *range(200, 300), 368, 131005, 131031, 131042, 131048}
+_RETRY_CODES = {2, 4, 80007, 130429, 131000, 131016, 131056, 131057, 133004}
+_ACCOUNT_CODES = {
+    0, 3, 10, 190, *range(200, 300), 368, 131005, 131031, 131042, 131048,
+    # The number is deleted, has no approved name, is badly registered, or is not registered.
+    33, 131037, 131045, 133010,
+}  # fmt: skip
 _PERMANENT_CODES = {
-    130472, 131008, 131009, 131021, 131026, 131030, 131047, 131049, 131050, 131051, 131062,
+    130472, 131008, 131009, 131021, 131026, 131030, 131047, 131049, 131050, 131051, 131053, 131062,
     *range(132000, 132017),
 }  # fmt: skip
 _MENU_LENGTH, _BUTTON_LENGTH, _ROW_LENGTH = 1024, 20, 24
 _MAX_BUTTONS = 3
-_IMAGES = {"image/jpeg", "image/png"}
+_MAX_IMAGE_BYTES = 5_000_000
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+# The only types that WhatsApp takes, each with the kind of message that carries it.
+_SENT_AS = {
+    **dict.fromkeys(("image/jpeg", "image/png"), "image"),
+    **dict.fromkeys(("audio/aac", "audio/amr", "audio/mpeg", "audio/mp4", "audio/ogg"), "audio"),
+    **dict.fromkeys(("video/mp4", "video/3gpp"), "video"),
+    **dict.fromkeys((
+        "text/plain", "application/pdf", "application/msword", "application/vnd.ms-excel",
+        "application/vnd.ms-powerpoint", f"{_OFFICE}.wordprocessingml.document",
+        f"{_OFFICE}.spreadsheetml.sheet", f"{_OFFICE}.presentationml.presentation",
+    ), "document"),
+}  # fmt: skip
 _MEDIA_DOMAINS = ("fbsbx.com", "fbcdn.net", "whatsapp.net")
 # Someone who hides their number behind a username has an id such as SN.1349120865.
 _USER_ID = re.compile(r"[A-Za-z]{2}\..+")
@@ -55,6 +71,7 @@ class WhatsApp(Adapter):
     ) -> None:
         self._app_secret = app_secret.encode()
         self._verify_token = verify_token
+        self._number_id = phone_number_id
         self._template = {"name": template, "language": {"code": template_language}}
         self._number_path = f"/{API_VERSION}/{phone_number_id}"
         self._messages_path = f"{self._number_path}/messages"
@@ -66,14 +83,18 @@ class WhatsApp(Adapter):
 
     def check_account(self) -> bool:
         response, body = transport.get(self._http, self._number_path)
-        match body:
-            case {"error": {"code": 100, "error_subcode": 33}}:
-                raise AccountError("no such phone number id")
-            case {"error": {"code": int(code)}} if code in _ACCOUNT_CODES:
-                raise AccountError(str(code))
+        if isinstance(error := _refusal(response, body), AccountError):
+            raise error
         if response.status_code == httpx.codes.UNAUTHORIZED:
             raise AccountError("HTTP 401")
         return response.is_success
+
+    def look_up(self, node: str, **query: str) -> dict[str, Any]:
+        """Read a node or an edge of the Graph API. An error comes back as Meta gives it."""
+        return transport.get(self._http, f"/{API_VERSION}/{node}", params=query)[1]
+
+    def error_for(self, code: str) -> SendError:
+        return (code.isdecimal() and _error(int(code))) or RefusedError(code)
 
     def phone(self, customer: str) -> str | None:
         return f"+{customer}" if customer.isdecimal() else None
@@ -83,7 +104,7 @@ class WhatsApp(Adapter):
         return same_secret(webhook.headers.get("x-hub-signature-256", ""), f"sha256={digest}")
 
     def parse(self, webhook: Webhook) -> Parsed:
-        return whatsapp_webhooks.parse(webhook.body)
+        return whatsapp_webhooks.parse(webhook.body, self._number_id)
 
     def send(self, outgoing: Outgoing) -> str:
         content: dict[str, Any] = {"type": "text", "text": {"body": outgoing.text}}
@@ -95,14 +116,14 @@ class WhatsApp(Adapter):
 
     def send_file(self, customer: str, file: File, caption: str) -> str:
         part = name, _, media_type = transport.upload(file)
+        kind = _SENT_AS.get(media_type)
+        if kind is None or (kind == "image" and len(file.data) > _MAX_IMAGE_BYTES):
+            raise RefusedError("too large" if kind else "unsupported type")
         form = {"messaging_product": "whatsapp", "type": media_type}
         path = f"{self._number_path}/media"
         response, body = transport.post(self._http, path, data=form, files={"file": part})
         if not (response.is_success and "id" in body):
-            raise transport.error_by_status(response)
-        kind = media_type.partition("/")[0]
-        if media_type not in _IMAGES and kind not in {"audio", "video"}:
-            kind = "document"
+            raise _refusal(response, body)
         # A sound takes no caption, and only a document has a name.
         about = {"audio": {}, "document": {"caption": caption, "filename": name}}
         content = {"id": body["id"], **about.get(kind, {"caption": caption})}
@@ -133,9 +154,7 @@ class WhatsApp(Adapter):
         match body:
             case {"messages": [{"id": str(provider_id)}, *_]} if response.is_success:
                 return provider_id
-            case {"error": {"code": int(code)}}:
-                raise _error(response, code)
-        raise transport.error_by_status(response)
+        raise _refusal(response, body)
 
 
 def _menu(outgoing: Outgoing) -> dict[str, Any]:
@@ -154,11 +173,19 @@ def _menu(outgoing: Outgoing) -> dict[str, Any]:
     return {"type": "list", "body": body, "action": action}
 
 
-def _error(response: httpx.Response, code: int) -> SendError:
+def _refusal(response: httpx.Response, body: dict[str, Any]) -> SendError:
+    match body:
+        case {"error": {"code": 100, "error_subcode": 33}}:
+            return AccountError("no such phone number id")
+        case {"error": {"code": int(code)}}:
+            known = _error(code, transport.retry_after(response))
+            return known or transport.error_by_status(response, code)
+    return transport.error_by_status(response)
+
+
+def _error(code: int, retry_after: float = 0) -> SendError | None:
     if code in _RETRY_CODES:
-        return RetryLaterError(str(code), transport.retry_after(response))
+        return RetryLaterError(str(code), retry_after)
     if code in _ACCOUNT_CODES:
         return AccountError(str(code))
-    if code in _PERMANENT_CODES:
-        return RefusedError(str(code))
-    return transport.error_by_status(response, code)
+    return RefusedError(str(code)) if code in _PERMANENT_CODES else None

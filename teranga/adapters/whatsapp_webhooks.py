@@ -25,19 +25,29 @@ _MEDIA: dict[str, Kind] = {
 _NOTHING_TO_ANSWER = {"reaction", "system", "edit", "revoke"}
 
 
-def parse(body: bytes) -> Parsed:
+def parse(body: bytes, number_id: str) -> Parsed:
+    """Read what concerns this number: one address gets the events of all the app's numbers."""
     envelope, parsed = parse_json(body), Parsed()
     with parsed.item():
         for entry in envelope["entry"]:
             with parsed.item():
                 for change in entry.get("changes", []):
                     with parsed.item():
+                        if _is_for_another(change["value"], number_id):
+                            continue
                         if change["field"] == "messages":
                             _read_messages(change["value"], parsed)
                             _read_statuses(change["value"], parsed)
                         elif change["field"] == "smb_message_echoes":
                             _read_echoes(change["value"], parsed)
     return parsed
+
+
+def _is_for_another(value: object, number_id: str) -> bool:
+    match value:
+        case {"metadata": {"phone_number_id": named}}:
+            return str(named) != number_id
+    return False
 
 
 def _read_messages(value: dict[str, Any], parsed: Parsed) -> None:
@@ -76,8 +86,9 @@ def _read_echoes(value: dict[str, Any], parsed: Parsed) -> None:
         with parsed.item():
             if content := _content(echo):
                 customer = echo.get("to") or echo["to_user_id"]
+                (kind, text, _), details = content, {"user_id": echo.get("to_user_id")}
                 parsed.notices.append(
-                    Inbound(CHANNEL, customer, echo["id"], *content[:2], notice="echo")
+                    Inbound(CHANNEL, customer, echo["id"], kind, text, None, details, "echo")
                 )
 
 

@@ -8,11 +8,12 @@ from teranga.domain.limits import checked_id
 Status = Literal["queued", "sending", "sent", "delivered", "read", "failed", "unknown", "cancelled"]
 
 MOVES: dict[Status, frozenset[Status]] = {
-    "queued": frozenset({"sending", "cancelled"}),
+    # It fails from here only with the invitation that left in its place.
+    "queued": frozenset({"sending", "cancelled", "failed"}),
     "sending": frozenset({"queued", "sent", "delivered", "read", "failed", "unknown"}),
     "unknown": frozenset({"sent", "delivered", "read", "failed"}),
     "sent": frozenset({"delivered", "read", "failed"}),
-    "failed": frozenset({"delivered", "read"}),
+    "failed": frozenset({"queued", "delivered", "read"}),
     "delivered": frozenset({"read"}),
     "read": frozenset(),
     "cancelled": frozenset(),

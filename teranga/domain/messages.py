@@ -69,8 +69,9 @@ class Inbound:
     text: str | None = None
     name: str | None = None
     # What the provider adds. Teranga reads `media` (there is a file to fetch), `choice` (the id
-    # of a tapped option), `quotes` (the provider's id of a quoted message) and `sent_at` (Unix
-    # seconds). It shows staff `filename`, `summary`, `latitude`, `longitude`, `name`, `address`.
+    # of a tapped option), `quotes` (the provider's id of a quoted message), `sent_at` (Unix
+    # seconds) and `user_id` (a second id for the customer). It shows staff `filename`, `summary`,
+    # `latitude`, `longitude`, `name` and `address`.
     details: dict[str, str] = field(default_factory=dict)
     # Set when this is not the customer's message. An echo is what the owner typed in her own app.
     notice: Literal["echo", "opt_out", "opt_in"] | None = None
@@ -137,6 +138,8 @@ class Conversation:
     wrote_at: float | None
     invited_at: float | None
     opted_out_at: float | None
+    # The id that the provider always gives, where `customer` is a phone that it may withhold.
+    user_id: str | None
 
     @property
     def address(self) -> Address:

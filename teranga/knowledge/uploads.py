@@ -12,6 +12,7 @@ from teranga.knowledge.orders import parse_orders
 from teranga.knowledge.own_files import TOP_FILES, is_shared, own_files
 from teranga.knowledge.profile_file import parse_profile
 from teranga.knowledge.reading import UnreadableError, read_passages
+from teranga.knowledge.reading.decoding import EmptyError
 from teranga.knowledge.watched import MAX_FILE_BYTES, write_whole
 
 _MAX_NAME_BYTES = 200
@@ -46,6 +47,8 @@ class Uploads:
             raise UploadError("orders_as_csv")
         try:
             count = self._entries(name, data, public_phones=public_phones)
+        except EmptyError:
+            count = 0
         except UnreadableError as error:
             raise UploadError("unreadable", str(error)) from None
         if not count:

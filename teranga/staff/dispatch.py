@@ -14,7 +14,7 @@ from teranga.staff.pacing import Pace
 from teranga.staff.parcels import parcels_of
 from teranga.staff.phones import address_of
 from teranga.staff.wording import Card, Wording
-from teranga.store import accounts, changes, media, staff_messages
+from teranga.store import accounts, changes, media, staff_messages, switches
 from teranga.store.accounts import Account
 from teranga.store.database import Database
 from teranga.store.lease import Lease
@@ -122,7 +122,8 @@ class Dispatch:
             staff_messages.change(connection, ids, provider_id=first, text=None, **sent, **shown)
             for provider_id in more if len(rows) == 1 else ():  # she may quote any part
                 staff_messages.copy(connection, ids[0], provider_id)
-        if any(row.error for row in rows):
+            mended = switches.turn_off(connection, switches.ACCOUNT_FAULT + phone.channel)
+        if mended or any(row.error for row in rows):
             changes.announce(self.mailboxes.redis, changes.EVERYONE, ticket=True)
         return 0
 

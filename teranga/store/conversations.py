@@ -22,6 +22,13 @@ def find(connection: Connection, address: Address) -> Conversation | None:
     return Conversation(**row._asdict()) if row else None
 
 
+def known_as(connection: Connection, channel: str, user_id: str) -> Conversation | None:
+    """Find a customer by the provider's second id for her."""
+    query = select(conversations).filter_by(channel=channel, user_id=user_id)
+    row = connection.execute(query.order_by(conversations.c.id)).first()
+    return Conversation(**row._asdict()) if row else None
+
+
 def get(connection: Connection, conversation_id: int) -> Conversation:
     query = select(conversations).filter_by(id=conversation_id)
     return Conversation(**connection.execute(query).one()._asdict())

@@ -49,6 +49,7 @@ conversations = Table(
     Column("wrote_at", Double),
     Column("invited_at", Double),
     Column("opted_out_at", Double),
+    Column("user_id", Text, index=True),
     UniqueConstraint("channel", "customer", name="one_conversation_an_address"),
 )
 
@@ -91,6 +92,8 @@ sends = Table(
     Column("status", Text, nullable=False),
     Column("error", Text),
     Column("created_at", Double, nullable=False),
+    # Set when this was not the reply, but the template that left in its place.
+    Column("invited_at", Double),
 )
 
 tickets = Table(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from typing import Any
+from typing import Any, Literal
 
 from redis import Redis
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -13,6 +13,8 @@ from teranga.store import heartbeats, switches, usage
 from teranga.store.mailbox import DUE, Letter, mail_key
 from teranga.store.schema import approvals, messages, model_usage, tickets
 
+LATE_SECONDS = 120
+
 
 @dataclass(frozen=True)
 class QueueVitals:
@@ -20,6 +22,14 @@ class QueueVitals:
     slots: int
     backlog: int
     oldest_seconds: float
+    # Why the hosted model is down, if it is.
+    model_fault: str | None
+
+    def stall(self, quiet_seconds: float) -> Literal["no_worker", "late"] | None:
+        """Say why messages are not being answered, if they are not."""
+        if not self.workers:
+            return "no_worker"
+        return "late" if self.oldest_seconds >= LATE_SECONDS + quiet_seconds else None
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,8 @@ def of_queue(redis: Redis) -> QueueVitals:
         *mailboxes, (seconds, microseconds) = pipeline.execute()
     now, slots = seconds + microseconds / 1e6, heartbeats.alive(redis)
     oldest = min((Letter.parse(raw).arrived_at for raw in mailboxes[1::2] if raw), default=now)
-    return QueueVitals(len(slots), sum(slots), sum(mailboxes[::2]), round(now - oldest, 3))
+    backlog, waited = sum(mailboxes[::2]), round(now - oldest, 3)
+    return QueueVitals(len(slots), sum(slots), backlog, waited, heartbeats.model_fault(redis))
 
 
 def of_shop(connection: Connection, now: float, timezone: tzinfo, budget: Budget) -> ShopVitals:
@@ -71,11 +82,7 @@ def of_shop(connection: Connection, now: float, timezone: tzinfo, budget: Budget
         pending_approvals=count(approvals.c.status == "pending"),
         unsent_replies=count(messages.c.due_at.is_not(None)),
         paused=switches.PAUSED in on,
-        refused_accounts=sorted(
-            name.removeprefix(switches.ACCOUNT_FAULT)
-            for name in on
-            if name.startswith(switches.ACCOUNT_FAULT)
-        ),
+        refused_accounts=list(switches.account_faults(connection)),
         model={name: int(total or 0) for name, total in model.items()},
         dollars_today=round(budget.dollars(today), 6),
         over_budget=budget.is_spent(today),

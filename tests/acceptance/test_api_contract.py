@@ -8,9 +8,7 @@ from tests.rig.site import TOKEN
 
 
 def test_the_api_keeps_to_its_document(own_site):
-    site = own_site()
-    site.start_redis()
-    site.start_web()
+    site = own_site().start()
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"
     command = [
         Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/openapi.json",

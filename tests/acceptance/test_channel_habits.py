@@ -60,6 +60,36 @@ def test_after_the_window_a_reply_waits_behind_the_template(with_template, custo
     assert site.meta.texts(customer)[2:] == ["Un", "Deux"]
 
 
+def test_an_invitation_that_fails_later_fails_the_reply_behind_it(with_template, customer):
+    site = with_template
+    site.ask(customer, "Mon mortier est arrivé cassé", timestamp=LONG_AGO)
+    site.act(site.conversation(customer)["ticket"]["id"], "reply", text="Un")
+    until(lambda: site.replies(customer)[1]["error"] == "window closed")
+    site.report(site.meta.sent_to(customer)[1]["id"], "failed", errors=[{"code": 131049}])
+    until(lambda: site.statuses(customer) == ["sent", "failed"])
+    assert site.replies(customer)[1]["error"] == "131049"
+
+
+def test_a_message_for_another_number_of_the_app_is_left_alone(site, customer):
+    def value(number_id, text):
+        return {
+            "metadata": {"phone_number_id": number_id},
+            "messages": [meta.message(customer, text)],
+        }
+
+    both = meta.envelope(value("43", "echo autre"), value(meta.NUMBER_ID, "echo nous"))
+    assert site.webhook(both).status_code == 200
+    assert [m["text"] for m in site.settled(customer)["messages"]] == ["echo nous"] * 2
+
+
+def test_a_customer_whose_phone_is_withheld_keeps_her_conversation(site, customer):
+    user_id = f"CI.{customer}"
+    site.ask(customer, "Il est cassé", from_user_id=user_id)
+    site.write(None, "Alors, toujours cassé", from_user_id=user_id)
+    until(lambda: site.conversation(customer)["messages"][-1]["text"] == "Alors, toujours cassé")
+    until(lambda: site.api.get(f"/v1/conversations/whatsapp/{user_id}").status_code == 404)
+
+
 def test_with_no_template_she_is_told_at_once(site, customer):
     site.ask(customer, "cassé", timestamp=LONG_AGO)
     refused = site.act(site.conversation(customer)["ticket"]["id"], "reply", text="Bonjour")

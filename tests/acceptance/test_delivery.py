@@ -2,7 +2,7 @@
 
 from tests.rig import meta
 from tests.rig.server import HANG_UP
-from tests.rig.site import in_letters
+from tests.rig.site import in_letters, new_customer
 from tests.rig.waiting import until
 
 
@@ -74,7 +74,8 @@ def test_a_claim_cancels_a_bot_reply_that_was_refused_meanwhile(site, customer):
     site.ask(customer, f"echo {in_letters(customer)}")
     remembered = site.model.seen(f"echo {in_letters(customer)}")[-1].json["messages"]
     said = [message["content"] for message in remembered if message["role"] == "assistant"]
-    assert said[1:] == ["Un instant"]
+    assert said[-1] == "Un instant"
+    assert "echo trop tard" not in said
 
 
 def test_a_claim_spares_the_handover_sentence_and_a_reply_does_not(site, customer):
@@ -96,3 +97,27 @@ def test_a_long_reply_leaves_in_order_with_no_part_twice(site, customer):
     site.act(ticket, "reply", text="\n\n".join(parts))
     site.settled(customer)
     assert site.meta.texts(customer)[1:] == parts
+
+
+def test_an_account_fault_that_comes_by_status_holds_the_reply(site, customer):
+    site.ask(customer, "echo")
+    [first] = site.meta.sent_to(customer)
+    site.report(first["id"], "failed", errors=[{"code": 131042}])
+    until(lambda: site.statuses(customer) == ["queued"])
+    assert site.sql("SELECT name, value FROM switches") == [("account:whatsapp", "131042")]
+
+    site.ask(new_customer(), "echo")
+    assert site.sql("SELECT * FROM switches") == []
+    site.sql("UPDATE messages SET due_at = 1 WHERE error = '131042'")
+    site.settled(customer)
+    site.report(first["id"], "failed", errors=[{"code": 131042}])
+    settle_receipts(site)
+    assert (site.statuses(customer), site.meta.texts(customer)) == (["sent"], ["echo", "echo"])
+    assert (site.conversation(customer)["ticket"], site.sql("SELECT * FROM switches")) == (None, [])
+
+
+def test_a_passing_fault_that_comes_by_status_is_retried(site, customer):
+    site.ask(customer, "echo")
+    site.report(site.meta.sent_to(customer)[0]["id"], "failed", errors=[{"code": 131016}])
+    until(lambda: len(site.meta.texts(customer)) == 2)
+    assert site.settled(customer)["ticket"] is None

@@ -104,3 +104,38 @@ def test_an_older_program_refuses_a_newer_database(own_site):
         assert refused.returncode == 1
         assert "newer Teranga" in refused.stderr + refused.stdout
     assert site.sql("SELECT version_num FROM alembic_version") == [("9999",)]
+
+
+def test_a_model_that_is_slow_unnamed_or_about_to_shut_down_is_said_so(site):
+    ending = examine(
+        site, TERANGA_MODEL="openai:gpt-4o-mini", TERANGA_TRANSCRIBER="openai:whisper-1"
+    )
+    assert "gpt-4o-mini shuts down on 2027-01-14" in ending
+    assert "whisper-1 shuts down on 2027-02-26" in ending
+    assert "OPENAI_BASE_URL is set with neither" in examine(site, OPENAI_API_KEY="")
+    with site.model.holding("samedi"):
+        slow = examine(site, TERANGA_MODEL_TIMEOUT="1")
+    assert "(too slow), so the local one answers. Raise TERANGA_MODEL_TIMEOUT" in slow
+
+
+def test_each_missed_step_of_the_whatsapp_guide_is_named(own_site):
+    site = own_site(TERANGA_WHATSAPP__APP_SECRET="hunter2", TERANGA_WHATSAPP__TEMPLATE="reprise")
+    graph = site.meta.graph
+    unpaid = {"can_send_message": "BLOCKED", "errors": [{"error_description": "No payment method"}]}
+    graph[meta.NUMBER_ID]["health_status"]["entities"][0] |= unpaid
+    graph[meta.NUMBER_ID]["status"] = "PENDING"
+    graph["debug_token"]["data"]["expires_at"] = 1_800_000_000
+    graph["7/subscribed_apps"]["data"][0]["whatsapp_business_api_data"]["id"] = "9"
+    graph["7/message_templates"]["data"] = [
+        {"name": "reprise", "language": "fr", "status": "APPROVED", "category": "MARKETING"}
+    ]
+    found = examine(site)
+    for part in (
+        "APP_SECRET",
+        "2027-01-15",
+        "/42/register",
+        "No payment",
+        "/7/subscribed_apps",
+        "marketing",
+    ):
+        assert part in found

@@ -88,7 +88,7 @@ def test_the_thread_survives_a_restart_and_holds_no_system_prompt(own_site, cust
     site.start_worker()
     assert "3 100" in site.ask(customer, "Et c'est à quel prix ?")["text"]
     asked = site.model.requests[-1].json
-    assert (asked["model"], asked["messages"][0]["role"]) == ("gpt-4o-mini", "system")
+    assert (asked["model"], asked["messages"][0]["role"]) == ("gpt-6-luna", "system")
     [(thread, checkpoint)] = site.sql("SELECT thread_id, checkpoint FROM checkpoints")
     assert thread == f"whatsapp:{customer}"
     assert b"Abengourou" in checkpoint

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from tests.rig.openai import completion
+from tests.rig.browser import Desk, new_agent
+from tests.rig.openai import completion, refusal
 from tests.rig.server import HANG_UP, Gate
 from tests.rig.site import Site, in_letters, new_customer
 from tests.rig.waiting import until
@@ -81,3 +82,22 @@ def test_a_rate_limit_slows_a_backlog_and_opens_no_ticket(site):
         conversation = site.settled(customer)
         assert conversation["messages"][-1]["text"] == f"echo {in_letters(customer)}"
         assert conversation["ticket"] is None
+
+
+@pytest.mark.parametrize(("status", "holding"), [(404, ""), (400, "earlier_tickets")])
+def test_a_model_that_keeps_refusing_raises_a_banner(site, customer, status, holding):
+    desk = Desk(site, new_agent(site))
+    desk.log_in()
+    site.model.refuse(holding, *refusal("no", status), times=ALWAYS)
+    assert "Treichville" in site.ask(customer, "Où est le magasin ?")["text"]
+    until(lambda: f"HTTP {status}" in desk.get("/").text)
+    assert f"It is down (HTTP {status})" in site.run("status").stdout
+    assert f"fails (HTTP {status})" in site.run("doctor").stdout
+    site.model.heal()
+    until(lambda: f"HTTP {status}" not in desk.get("/").text)
+
+
+def test_a_refusal_of_one_message_costs_no_other_its_model(site, customer):
+    site.model.refuse("magasin svp", *refusal("filtered"), times=ALWAYS)
+    assert "Treichville" in site.ask(customer, "Où est le magasin svp ?")["text"]
+    assert site.ask(new_customer(), "echo autre")["text"] == "echo autre"

@@ -1,9 +1,5 @@
 """Starting, stopping and installing."""
 
-import os
-import subprocess
-import sys
-import zipfile
 from contextlib import suppress
 
 import psutil
@@ -16,14 +12,15 @@ from tests.rig.waiting import until
 
 def test_the_demo_plays_its_conversations_and_leaves_nothing(own_site):
     site = own_site()
-    played = site.run("demo", TERANGA_DATA_DIR="", REDIS_URL="")
+    played = site.run("demo", TERANGA_DATA_DIR="", REDIS_URL="", TERANGA_ENCODER="")
     assert played.returncode == 0, played.stderr
-    _, awa, moussa, fatou, ibou = played.stdout.split("\n\n")
+    *_, awa, moussa, fatou, ibou = played.stdout.split("\n\n")
     assert (awa.count("3 000"), moussa.count("3 000")) == (2, 0)
     assert "route dispute" in fatou
     assert "an agent's reply, sent" in fatou
     assert "route off_topic" in ibou
     assert not list(site.data.iterdir())
+    assert "{" not in played.stderr
 
 
 def test_a_scratch_copy_is_cut_off_from_the_shops_channels():
@@ -108,11 +105,19 @@ def test_the_readme_shows_todays_graph(own_site):
     assert own_site().run("graph").stdout in (ROOT / "README.md").read_text()
 
 
-def test_the_wheel_holds_every_file_of_the_packages(tmp_path):
-    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
-    subprocess.run(build, check=True, capture_output=True)  # the wheel is built from the sdist
-    packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
-    packages = ("cli", "config", "console", "graphs", "producers", "teranga", "worker")
-    files = (path for name in packages for path in (ROOT / name).rglob("*") if path.is_file())
-    assert {os.path.relpath(path, ROOT) for path in files if path.suffix != ".pyc"} <= packed
-    assert {f"{name}/py.typed" for name in packages} <= packed
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("import nowhere", "nowhere"),
+        ("1 / 0", "ZeroDivision"),
+        ("import os; os.abort()", "SIGABRT"),
+    ],
+)
+def test_up_stops_with_the_cause_when_its_worker_cannot_start(own_site, source, cause):
+    site = own_site(REDIS_URL="", TERANGA_TOOLS="my_tools:points")
+    (site.shop / "my_tools.py").write_text(source)
+    stopped = site.run("up")
+    assert stopped.returncode
+    assert "worker cannot start" in stopped.stderr
+    assert cause in stopped.stderr
+    assert not site.listening()

@@ -49,9 +49,9 @@ def spoken(text, voice="fr"):
         return opus(container.decode(audio=0))
 
 
-def heard(text=QUESTION, language="french", **segment):
-    segments = [{"text": text, "avg_logprob": -0.2, "no_speech_prob": 0.01} | segment]
-    return 200, {"text": text, "language": language, "duration": 3.0, "segments": segments}
+def heard(text=QUESTION, languages=("fr",), logprob=-0.2):
+    found = [{"code": code} for code in languages]
+    return 200, {"text": text, "languages": found, "logprobs": [{"logprob": logprob}]}
 
 
 def send(site, customer, data):
@@ -72,7 +72,7 @@ def assert_left_to_a_person(site, customer):
     assert site.meta.sent_to(customer)
 
 
-@pytest.mark.parametrize("response", [heard(), (200, {"text": QUESTION})], ids=["verbose", "text"])
+@pytest.mark.parametrize("response", [heard(), (200, {"text": QUESTION})], ids=["scored", "text"])
 def test_a_sure_transcript_is_marked_and_answered(site, customer, response):
     mark = send_scripted(site, customer, lambda _: response)
     conversation = site.settled(customer)
@@ -82,16 +82,17 @@ def test_a_sure_transcript_is_marked_and_answered(site, customer, response):
     assert not conversation["ticket"]
     [request] = site.model.seen(mark)
     assert request.path == "/v1/audio/transcriptions"
-    assert all(part in request.body for part in (b"whisper-1", b"verbose_json", b'"note.ogg"'))
+    assert all(part in request.body for part in (b"gpt-transcribe", b"logprobs", b'"note.ogg"'))
     assert "Korhogo" not in site.logs()
 
 
 @pytest.mark.parametrize(
     "response",
     [
-        pytest.param(heard(language="yoruba"), id="another language"),
-        pytest.param(heard(avg_logprob=-1.1), id="unsure"),
-        pytest.param(heard(no_speech_prob=0.9), id="no speech"),
+        pytest.param(heard(languages=["yo"]), id="another language"),
+        pytest.param(heard(languages=["fr", "wo"]), id="mixed languages"),
+        pytest.param(heard(languages=[]), id="no sure language"),
+        pytest.param(heard(logprob=-1.1), id="unsure"),
         pytest.param(heard("la livraison " * 30), id="repetition"),
         pytest.param(heard("Sous-titres réalisés par la communauté d'Amara.org"), id="credits"),
         pytest.param(heard(""), id="empty"),
@@ -105,6 +106,21 @@ def test_a_doubtful_or_failed_transcript_goes_to_a_person(site, customer, respon
     mark = send_scripted(site, customer, lambda _: response)
     assert_left_to_a_person(site, customer)
     assert len(site.model.seen(mark)) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "segment", "sure"),
+    [("french", {}, True), ("yoruba", {}, False), ("french", {"no_speech_prob": 0.9}, False)],
+)
+def test_a_hosted_whisper_is_judged_by_its_segments(site, monkeypatch, language, segment, sure):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{site.model.url}/v1")
+    segments = [{"avg_logprob": -0.2, "no_speech_prob": 0.01} | segment]
+    verbose = {"text": QUESTION, "language": language, "segments": segments}
+    site.model.refuse("verbose_json", 200, verbose)
+    assert (
+        build_transcriber(Settings(transcriber="openai:whisper-large"))(File(OGG, b"x")).sure
+        is sure
+    )
 
 
 def test_a_long_note_is_not_paid_for(site, customer):

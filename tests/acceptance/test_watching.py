@@ -8,6 +8,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from teranga.domain.messages import log_name
+from teranga.store.lease import STANDSTILL
+from tests.rig.browser import Desk, new_agent
 from tests.rig.site import ROOT, TERANGA, Site, new_customer
 from tests.rig.waiting import until
 
@@ -96,3 +98,29 @@ def test_status_hides_the_password_of_a_redis_that_is_down(shop):
     shown = shop.run("status", REDIS_URL=f"unix://:hunter2@{shop.folder}/none.sock")
     assert (shown.returncode, "hunter2" in shown.stdout + shown.stderr) == (3, False)
     assert "Tickets" in shown.stdout
+
+
+def test_a_dead_or_late_worker_is_seen_everywhere(own_site, customer):
+    site = own_site(DATABASE_URL="").start()
+    desk = Desk(site, new_agent(site))
+    desk.log_in()
+    assert site.workers_health() == 200
+
+    site.worker.kill()
+    site.write(customer, "Bonjour")
+    until(lambda: site.workers_health() == 503)
+    assert site.healthy()
+    assert "aucun worker" in desk.get("/").text
+    assert "no worker is alive" in site.run("doctor").stdout
+
+    site.redis.set(STANDSTILL, 1)
+    site.start_worker()
+    until(lambda: site.workers_health() == 200)
+    mailbox = f"teranga:mail:whatsapp:{customer}"
+    arrived_ms, _, letter = site.redis.lindex(mailbox, 0).partition(b"|")
+    site.redis.lset(mailbox, 0, b"%d|%s" % (int(arrived_ms) - 120_000, letter))
+    assert site.workers_health() == 503
+    assert "en retard" in desk.get("/").text
+    assert "do not keep up" in site.run("status").stdout
+    site.redis.delete(STANDSTILL)
+    until(lambda: site.workers_health() == 200)

@@ -28,7 +28,7 @@ class State(MessagesState):
     route: str
 
 
-chat = ChatOpenAI(model="gpt-4o-mini")
+chat = ChatOpenAI(model="gpt-6-luna", reasoning_effort="none", use_responses_api=False)
 router, answerer = chat.with_structured_output(Routing), chat.with_structured_output(Reply)
 provider = httpx.Client(base_url=os.environ["TERANGA_WHATSAPP__API_URL"])
 

@@ -37,9 +37,12 @@ def test_a_reply_makes_only_the_listed_moves(database, moves):
             assert (stored.due_at is not None) == (
                 stored.status in {"queued", "sending", "unknown"}
             )
-    # Once it may have left, nothing leads back to another send.
-    after = itertools.dropwhile(lambda state: state in {"queued", "sending"}, states)
-    assert not {"queued", "sending"} & set(after)
+    # Once it may have left, only the provider's word that it did not leads to another send.
+    assert {old for old, new in itertools.pairwise(states) if new == "queued"} <= {
+        "sending",
+        "failed",
+    }
+    assert {old for old, new in itertools.pairwise(states) if new == "sending"} <= {"queued"}
 
 
 @given(

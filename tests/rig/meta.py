@@ -20,6 +20,13 @@ class Meta(StandIn):
         super().__init__()
         self.accepted, self.typing, self._files = [], [], {}
         self.uploads = {}
+        entities = [{"entity_type": "WABA", "id": "7"}, {"entity_type": "APP", "id": "8"}]
+        self.graph = {
+            NUMBER_ID: {"status": "CONNECTED", "health_status": {"entities": entities}},
+            "debug_token": {"data": {"expires_at": 0}},
+            "7/subscribed_apps": {"data": [{"whatsapp_business_api_data": {"id": "8"}}]},
+            "7/message_templates": {"data": []},
+        }
 
     @property
     def settings(self):
@@ -34,8 +41,12 @@ class Meta(StandIn):
     def respond(self, request):
         if request.headers.get("authorization") != f"Bearer {ACCESS_TOKEN}":
             return 401, error(190)
-        if request.path == f"/v25.0/{NUMBER_ID}":
-            return 200, {"id": NUMBER_ID, "verified_name": "Boutique"}
+        path, _, query = request.path.removeprefix("/v25.0/").partition("?")
+        if request.method == "GET" and path in self.graph:
+            proof = hmac.new(APP_SECRET.encode(), ACCESS_TOKEN.encode(), "sha256").hexdigest()
+            if "appsecret_proof" in query and proof not in query:
+                return 400, error(100, message="Invalid appsecret_proof provided")
+            return 200, self.graph[path]
         if request.method == "GET":
             return self._files.get(request.path, (400, error(100, error_subcode=33)))
         if request.path == f"/v25.0/{NUMBER_ID}/media" and request.parts["messaging_product"]:

@@ -57,7 +57,8 @@ class Site:
     # `pytest --postgres` sets this, and every site then has a database of its own there.
     postgres = None
 
-    def __init__(self, folder, hosted=False, **settings):
+    def __init__(self, folder, hosted=False, program=TERANGA, **settings):
+        self.program = program
         self.folder = Path(folder)
         self.data = self.folder / "data"
         self.data.mkdir(parents=True, exist_ok=True)
@@ -139,7 +140,7 @@ class Site:
 
     def run(self, *arguments, input=None, **settings):
         return subprocess.run(
-            [TERANGA, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             env=self.environment | settings,
             cwd=self.folder,
             input=input or "",
@@ -156,6 +157,9 @@ class Site:
     def healthy(self):
         with suppress(httpx.TransportError):
             return self.api.get("/healthz").status_code == 200
+
+    def workers_health(self):
+        return self.api.get("/healthz/workers").status_code
 
     def listening(self, port=None):
         with suppress(OSError), socket.create_connection(("127.0.0.1", port or self.port)):

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from urllib.parse import urlencode, urlsplit
@@ -70,10 +71,17 @@ FAILURES = {
         ((400, meta.error(131026)), RefusedError),
         ((400, meta.error(999_999)), RefusedError),
         ((401, meta.error(190)), AccountError),
+        ((400, meta.error(133010)), AccountError),
+        ((500, meta.error(131045)), AccountError),
+        ((400, meta.error(100, error_subcode=33)), AccountError),
+        ((503, meta.error(133004)), RetryLaterError),
+        ((400, meta.error(131053)), RefusedError),
     ],
     "twilio": [
         ((400, twilio.error(63018)), RetryLaterError),
         ((400, twilio.error(21211)), RefusedError),
+        ((400, twilio.error(21408)), RefusedError),
+        ((400, twilio.error(572006)), AccountError),
         ((400, twilio.error(21610)), BlockedError),
         ((401, twilio.error(20003)), AccountError),
         ((500, twilio.error(20500)), InDoubtError),
@@ -121,10 +129,13 @@ def build(providers):
 def test_every_outside_payload_gives_its_expected_result(shared, build, channel):
     lines = (shared / "payloads/expected.jsonl").read_text().splitlines()
     expectations = [e for e in map(json.loads, lines) if e["channel"] == channel]
-    adapter = build(channel)
     assert expectations
     for expected in expectations:
-        parsed = adapter.parse(Webhook((shared / "payloads" / expected["file"]).read_bytes()))
+        body = (shared / "payloads" / expected["file"]).read_bytes()
+        number = re.search(r'"phone_number_id": *"(.*?)"', body.decode())
+        parsed = build(channel, **{"phone_number_id": number[1]} if number else {}).parse(
+            Webhook(body)
+        )
         outcome = "message" if parsed.messages else "status" if parsed.receipts else "ignore"
         found = [
             {"sender": m.customer, "id": m.id, "kind": m.kind, "text": m.text}
@@ -224,6 +235,16 @@ def test_whatsapps_signature_covers_the_raw_bytes(build):
     adapter, body = build("whatsapp"), rb'{"text":"caf\u00e9 1\/2"}'
     assert adapter.verify(Webhook(body, meta.signed(body)))
     assert not adapter.verify(Webhook(json.dumps(json.loads(body)).encode(), meta.signed(body)))
+
+
+def test_whatsapp_is_sent_only_the_files_that_it_takes(build, providers):
+    for file in (File("image/webp", b"x"), File("image/png", bytes(5_000_001))):
+        with pytest.raises(RefusedError):
+            build("whatsapp").send_file(CUSTOMER, file, "")
+    assert not providers["whatsapp"].requests
+    providers["whatsapp"].refuse("/media", 400, meta.error(190))
+    with pytest.raises(AccountError):
+        build("whatsapp").send_file(CUSTOMER, File("image/png", b"x"), "")
 
 
 def test_a_malformed_message_does_not_cost_its_neighbours(build):

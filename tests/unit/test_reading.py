@@ -116,7 +116,7 @@ def test_prose_is_cut_at_its_titles_and_loses_no_line():
         ("a.xlsx", b"PK\x03\x04", "damaged"),
         ("a.pdf", b"%PDF-1.4", "damaged"),
         ("a.pdf", pdf(), "no text"),
-        ("a.docx", b"", "save it as"),
+        ("a.docx", b"PK", "save it as"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -148,3 +148,24 @@ def test_examples_take_any_case_and_name_an_unknown_route():
     assert parse_examples(b"Route;Texte\nOff Topic;Le match") == [Example("Le match", "off_topic")]
     with pytest.raises(UnreadableError, match="line 2"):
         parse_examples(b"text,route\nBonjour,urgent")
+
+
+@pytest.mark.parametrize("name", ["عود", "ŋaaji", "茶", "Thé"])
+def test_valid_utf8_is_read_as_utf8_however_short(name):
+    [passage] = read_passages("prix.csv", f"Article;Prix\n{name};500".encode())
+    assert name in passage.text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", ""),
+        ("a.xlsx", ""),
+        ("a.csv", "Article;Prix\n"),
+        ("a.csv", "Tarifs\n"),
+        ("a.md", "# Tarifs"),
+    ],
+)
+def test_an_empty_file_is_named_as_such(name, text):
+    with pytest.raises(UnreadableError, match="empty"):
+        read_passages(name, text.encode())

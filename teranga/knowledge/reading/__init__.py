@@ -5,14 +5,18 @@ from pathlib import PurePath
 
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading import grids, pdf, prose, tables
-from teranga.knowledge.reading.decoding import UnreadableError, decode
+from teranga.knowledge.reading.decoding import EmptyError, UnreadableError, decode
 
 __all__ = ["UnreadableError", "read_passages"]
 
 
 def read_passages(source: str, data: bytes) -> list[Passage]:
     """`source` is the file's name, whose ending says how to read it."""
-    return list(_passages(source, data))
+    if not data.strip():
+        raise EmptyError("it is empty")
+    if passages := list(_passages(source, data)):
+        return passages
+    raise EmptyError("it is empty, or has only a title or a header")
 
 
 def _passages(source: str, data: bytes) -> Iterator[Passage]:

@@ -2,17 +2,19 @@
 
 import unicodedata
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 
 class UnreadableError(Exception):
     """The message names the cause, in words for the shop's owner."""
 
 
+class EmptyError(UnreadableError):
+    """The file can be read, and says nothing."""
+
+
 def decode(data: bytes) -> str:
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    if best is None or "\x00" in str(best):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\x00" in text:
         raise UnreadableError("it is not text: save it again as UTF-8")
-    return unicodedata.normalize("NFC", "\n".join(str(best).splitlines()))
+    return unicodedata.normalize("NFC", "\n".join(text.splitlines()))

@@ -45,7 +45,8 @@ def passages(source: str, text: str, *, plain: bool) -> Iterator[Passage]:
                 heading = block.text
             elif isinstance(block, list):
                 yield from _table(source, block, heading)
-    yield from stray
+    if len(stray) < len(blocks) or len(stray) > 1:
+        yield from stray
 
 
 def _table(source: str, grid: Grid, heading: str) -> list[Passage]:

@@ -12,6 +12,8 @@ from teranga.knowledge.reading.decoding import UnreadableError
 from teranga.knowledge.reading.grids import Grid, Row
 
 _ROWS_ABOVE_HEADER = 20
+# A lone cell with more words is a remark, and not a title or the name of a group of rows.
+_TITLE_WORDS = 4
 _FIGURE = re.compile(r"[\d\s.,/:+-]*\d[\d\s.,/:+-]*(f|fcfa|f cfa|cfa|xof|€)?", re.IGNORECASE)
 
 
@@ -43,6 +45,8 @@ def with_header(grid: Grid, is_header: Callable[[list[str]], bool] | None = None
 
 def passages(source: str, grid: Grid, heading: str = "") -> Iterator[Passage]:
     if all(len(row.filled) == 1 for row in grid):
+        if len(grid) == 1 and len(grid[0].filled[0].split()) <= _TITLE_WORDS:
+            return
         yield from (Passage(source, row.filled[0], heading=heading) for row in grid)
         return
     if _is_bare_faq(grid):
@@ -62,7 +66,7 @@ def passages(source: str, grid: Grid, heading: str = "") -> Iterator[Passage]:
             cells = tuple(pair for pair in zip(table.header, row.cells, strict=True) if pair[1])
             text = "\n".join(f"{name} : {value}" if name else value for name, value in cells)
             yield Passage(source, text, heading=f"{heading} {group}".strip(), cells=cells)
-        elif len(row.filled[0].split()) > 4:  # a remark, not the name of a group of rows
+        elif len(row.filled[0].split()) > _TITLE_WORDS:
             yield Passage(source, row.filled[0], heading=heading)
         else:
             group = row.filled[0]

@@ -1,17 +1,16 @@
 """Decides whether a transcript may be answered with nobody listening to the note.
 
-Whisper has no Wolof, and never says so: it writes another language, or fluent nonsense.
+Speech models have no Wolof, and never say so: they write another language, or fluent nonsense.
 """
 
 import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-
-from spellchecker import SpellChecker
 
 from teranga.domain.media import Transcript
+from teranga.domain.text import fold
+from teranga.knowledge.local.frequencies import frequencies
 
 LANGUAGES = {"fr", "french", "en", "english"}
 MIN_LANGUAGE_PROBABILITY = 0.7
@@ -27,21 +26,28 @@ _CREDITS = re.compile(r"sous-titr|amara\.org|d'avoir regardé|(thanks|you) for w
 @dataclass(frozen=True)
 class Segment:
     avg_logprob: float
-    no_speech_prob: float
+    no_speech_prob: float = 0
 
 
-def judged(text: str, language: str | None, segments: Sequence[Segment]) -> Transcript:
-    """Some models give only the text, which must then read as French or English."""
+def judged(text: str, languages: Sequence[str] | None, segments: Sequence[Segment]) -> Transcript:
+    """Mark the transcript as sure or not.
+
+    `languages` is empty if the model could not tell, and None if it never does. With no language
+    or no score to go by, the text must read as French or English.
+    """
     text = " ".join(text.split())
-    words = re.findall(r"[^\W\d_]{2,}", text.lower())
+    words = re.findall(r"[^\W\d_]{2,}", fold(text))
+    understood = languages is None or (
+        bool(languages) and all(language.lower() in LANGUAGES for language in languages)
+    )
     sure = (
         bool(words)
+        and understood
         and not _CREDITS.search(text)
         and not _repeats(text)
         and all(s.avg_logprob >= _MIN_LOGPROB for s in segments)
         and all(s.no_speech_prob <= _MAX_NO_SPEECH for s in segments)
-        and (not language or language.lower() in LANGUAGES)
-        and (bool(language and segments) or _readable(words))
+        and (bool(languages and segments) or _readable(words))
     )
     return Transcript(text, sure)
 
@@ -51,12 +57,4 @@ def _repeats(text: str) -> bool:
 
 
 def _readable(words: list[str]) -> bool:
-    return any(
-        sum(word in _dictionary(language) for word in words) >= _MIN_KNOWN_WORDS * len(words)
-        for language in ("fr", "en")
-    )
-
-
-@cache
-def _dictionary(language: str) -> SpellChecker:
-    return SpellChecker(language=language)
+    return sum(frequencies().of(word) > 0 for word in words) >= _MIN_KNOWN_WORDS * len(words)

@@ -1,6 +1,8 @@
 """Transcribes through OpenAI's audio API, or a server that speaks it."""
 
-from openai import APIStatusError, OpenAI
+from statistics import fmean
+
+from openai import APIStatusError, OpenAI, omit
 
 from teranga.domain.media import File, MediaError, Transcript
 from teranga.knowledge.speech.doubt import Segment, judged
@@ -11,7 +13,7 @@ _TIME_LIMIT = 30
 _MAX_BYTES = 4_000_000
 
 
-class HostedWhisper:
+class HostedTranscriber:
     def __init__(self, model: str, key: str) -> None:
         self._model = model
         self._client = OpenAI(api_key=key, timeout=_TIME_LIMIT, max_retries=0)
@@ -22,15 +24,27 @@ class HostedWhisper:
         if len(file.data) > _MAX_BYTES:
             raise MediaError("too long")
         # The API tells the format from the name. Given a language, it would force Wolof into it.
-        note, create = (f"note.{suffix}", file.data), self._client.audio.transcriptions.create
+        note = f"note.{suffix}", file.data
         try:
-            if "whisper" in self._model.lower():
-                heard = create(model=self._model, file=note, response_format="verbose_json")
-            else:
-                plain = create(model=self._model, file=note, response_format="json")
-                return judged(plain.text, None, [])
+            return self._by_whisper(note) if "whisper" in self._model.lower() else self._heard(note)
         except APIStatusError as error:
             raise MediaError(f"HTTP {error.status_code}") from None
+
+    def _heard(self, note: tuple[str, bytes]) -> Transcript:
+        heard = self._client.audio.transcriptions.create(
+            model=self._model,
+            file=note,
+            response_format="json",
+            include=["logprobs"] if self._model.startswith("gpt-") else omit,
+        )
+        scores = [token.logprob for token in heard.logprobs or [] if token.logprob is not None]
+        languages = None if heard.languages is None else [found.code for found in heard.languages]
+        return judged(heard.text, languages, [Segment(fmean(scores))] if scores else [])
+
+    def _by_whisper(self, note: tuple[str, bytes]) -> Transcript:
+        heard = self._client.audio.transcriptions.create(
+            model=self._model, file=note, response_format="verbose_json"
+        )
         # Other servers leave out fields that OpenAI always gives.
         if float(getattr(heard, "duration", None) or 0) > MAX_SECONDS:
             raise MediaError("too long")
@@ -39,4 +53,5 @@ class HostedWhisper:
             for segment in heard.segments or []
             if segment.avg_logprob is not None
         ]
-        return judged(heard.text, getattr(heard, "language", None), segments)
+        language = getattr(heard, "language", None)
+        return judged(heard.text, [language] if language else None, segments)

@@ -63,7 +63,7 @@ def listen(folder: str, data: bytes) -> Transcript:
     segments = list(lazy)
     heard = judged(
         "".join(segment.text for segment in segments),
-        language,
+        [language],
         [Segment(segment.avg_logprob, segment.no_speech_prob) for segment in segments],
     )
     return Transcript(heard.text, heard.sure and probability >= MIN_LANGUAGE_PROBABILITY)

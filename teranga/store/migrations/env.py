@@ -2,5 +2,6 @@
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
-context.run_migrations()
+if config := getattr(context, "config", None):  # there is none on a plain import
+    context.configure(connection=config.attributes["connection"], transactional_ddl=True)
+    context.run_migrations()

@@ -1,0 +1,38 @@
+"""Finds what is wrong with the whole shop, for the top of every page."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from redis import Redis, RedisError
+
+from teranga.store import staff_messages, switches, vitals
+from teranga.store.database import Database
+
+Say = Callable[..., str]
+_TICKETS_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Banners:
+    database: Database
+    redis: Redis
+    quiet_seconds: float
+
+    def faults(self, say: Say) -> Iterator[str]:
+        with suppress(RedisError):
+            queue = vitals.of_queue(self.redis)
+            if stall := queue.stall(self.quiet_seconds):
+                yield say(f"banner.{stall}", count=queue.backlog)
+            if queue.model_fault:
+                yield say("banner.model", cause=queue.model_fault)
+        with self.database.read() as connection:
+            refused = switches.account_faults(connection)
+            missed = staff_messages.failures(connection, self.database.now())
+        for channel, code in refused.items():
+            yield say("banner.account", channel=say(f"channel.{channel}"), code=code)
+        for agent, cause in {agent: cause for agent, _, cause in missed}.items():
+            tickets = sorted({ticket for who, ticket, _ in missed if who == agent and ticket})
+            numbers = [f"#{ticket}" for ticket in tickets[:_TICKETS_NAMED]]
+            more = ["…"] if tickets[_TICKETS_NAMED:] else []
+            yield " ".join([say("banner.missed_alert", name=agent, cause=cause), *numbers, *more])

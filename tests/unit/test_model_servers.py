@@ -1,0 +1,147 @@
+"""OpenAI's models and other servers, each as it behaves."""
+
+import json
+from contextlib import closing
+
+import pytest
+from langchain_core.messages import AIMessage, HumanMessage
+
+from cli.assistant import hosted_model
+from config.settings import Settings
+from graphs import build_routing_graph
+from graphs.context import Context
+from graphs.markdown import plain_text
+from teranga.domain.profile import Profile
+from tests.rig.openai import OpenAI, completion, fault_in, refusal
+
+ALWAYS = -1
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with closing(OpenAI()) as server:
+        for name, value in server.settings.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def ask(server, library):
+    def ask(*messages, model="openai:small", context=None):
+        hosted = hosted_model(Settings(model=model), Profile)
+        graph = build_routing_graph(library=library, model=hosted)
+        return graph.invoke({"messages": list(messages)}, context=context)["messages"][-1].text
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("model", "path", "effort"),
+    [
+        (None, "/v1/chat/completions", "none"),
+        ("openai:gpt-4o-mini", "/v1/chat/completions", None),
+        ("openai:llama3.2", "/v1/chat/completions", None),
+        ("openai:gpt-6-astra", "/v1/responses", "low"),
+    ],
+)
+def test_each_model_gets_the_api_and_the_effort_that_take_tools(server, ask, model, path, effort):
+    assert ask("echo bonjour", model=model) == "echo bonjour"
+    asked = [json.loads(request.body) for request in server.requests]
+    assert [request.path for request in server.requests] == [path, path]
+    assert {a.get("reasoning_effort") or a.get("reasoning", {}).get("effort") for a in asked} == {
+        effort
+    }
+
+
+def test_roles_alternate_whoever_spoke_twice_or_first(server, ask):
+    history = AIMessage("Un"), AIMessage("Deux"), HumanMessage("trois"), HumanMessage("echo quatre")
+    assert ask(*history) == "echo quatre"
+    assert [fault_in(request.json) for request in server.requests] == [None, None]
+
+
+@pytest.mark.parametrize(
+    "wrapping", ["<think>\n{ou non}\n</think>\n\n%s", "```json\n%s\n```", "Voici : %s Voilà."]
+)
+def test_json_is_read_whatever_stands_round_it(server, ask, wrapping):
+    def wrapped(request):
+        return completion(
+            wrapping % server.complete(request)[1]["choices"][0]["message"]["content"]
+        )
+
+    server.script("", wrapped, ALWAYS)
+    assert (ask("echo bonjour"), len(server.requests)) == ("echo bonjour", 2)
+
+
+def groq(request):
+    if "tools" in request.json and "response_format" in request.json:
+        return refusal("json mode cannot be combined with tool/function calling")
+    return None
+
+
+def gemini(request):
+    if any("tool_calls" in message for message in request.json["messages"]):
+        return refusal("Function call is missing a thought_signature")
+    return None
+
+
+def ollama(request):
+    """A format keeps it from calling tools, and it ignores `tool_choice`."""
+    if "tools" in request.json and "response_format" in request.json:
+        return completion(json.dumps({"answer": "", "sources": []}))
+    if "tools" in request.json and b"En route" in request.body:
+        return completion("Elle est en route.")
+    return None
+
+
+@pytest.mark.parametrize("habit", [groq, gemini, ollama])
+def test_a_tool_is_used_on_a_server_that_takes_less_than_openai(server, ask, habit):
+    def respond(request):
+        answer = {"answer": "Elle est en route.", "sources": []}
+        if b"Routing" in request.body:
+            usual = server.complete(request)
+        elif b"En route" not in request.body:
+            usual = completion(calls=[("order_status", {})])
+        elif "response_format" in request.json:
+            usual = completion(json.dumps(answer))
+        else:
+            usual = completion(calls=[("Reply", answer)])
+        status, body = habit(request) or usual
+        return status, body | {"system_fingerprint": f"fp_{habit.__name__}"}
+
+    server.script("", respond, ALWAYS)
+    assert ask("Ma commande ?", context=Context(phone="+2250708091011")) == "Elle est en route."
+
+
+@pytest.mark.parametrize(
+    ("markdown", "plain"),
+    [
+        ("## Horaires\nOuvert **tous** les _jours_.", "Horaires\n\nOuvert tous les jours."),
+        ("* Riz : `500 F`\n* Sel\n\n3. Trois", "- Riz : 500 F\n- Sel\n\n3. Trois"),
+        ("Composez **#144*1*2#** ou *880*1*5#.", "Composez #144*1*2# ou *880*1*5#."),
+        ("Tapis 2*3 m, à **850 F** ~~900 F~~", "Tapis 2*3 m, à 850 F"),
+        ("[Le site](https://shop.example/a_b_c)", "Le site (https://shop.example/a_b_c)"),
+        ("| Ville | Frais |\n|--|--|\n| Man | 900 |", "Ville : Frais\nMan : 900"),
+        ("Moins de <5 kg & plus", "Moins de <5 kg & plus"),
+    ],
+)
+def test_markdown_becomes_plain_text(markdown, plain):
+    assert plain_text(markdown) == plain
+
+
+@pytest.mark.parametrize("name", ["markdown", "strict-roles", "think-tags"])
+def test_the_outside_cases(shared, server, ask, name):
+    case = json.loads((shared / f"inputs/model/{name}.json").read_text())
+
+    def respond(request):
+        shape = {"route": "simple", "answer": case["answer"], "sources": []}
+        fault = fault_in(request.json)
+        return (
+            refusal(fault)
+            if fault
+            else completion(case.get("before_each_content", "") + json.dumps(shape))
+        )
+
+    server.script("", respond, ALWAYS)
+    said = ask(case["say"])
+    assert all(part in said for part in case["must"])
+    assert not any(part in said for part in case.get("must_not", []))
