@@ -232,6 +232,21 @@ shop_files = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
+# A shop's file that staff replaced or deleted, or an upload that waits for their confirmation.
+kept_files = Table(
+    "kept_files",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# At most one row. The Redis that serves this database holds the same token.
+binding = Table("binding", metadata, Column("token", Text, primary_key=True))
+
 # All that is left of an erased message: a hash of its conversation's address and its id.
 erased_ids = Table("erased_ids", metadata, Column("digest", Text, primary_key=True))
 
@@ -249,6 +264,7 @@ lessons = Table(
     Column("route", Text),
     Column("decided_by", Text),
     Column("created_at", Double, nullable=False),
+    Column("details", JSON),
     sqlite_autoincrement=True,
 )
 
