@@ -14,8 +14,11 @@ from teranga.store.migrations import REVISIONS
 
 
 def carried_tables() -> list[Table]:
-    """Parents first. The shop's files travel as files, since SQLite keeps no copy of them."""
-    return [table for table in schema.metadata.sorted_tables if table is not schema.shop_files]
+    """Return the tables that a backup holds, parents first."""
+    # The shop's files travel as files, since SQLite keeps no copy of them. The other two are
+    # about this install, not about the shop.
+    left = {schema.shop_files, schema.kept_files, schema.binding}
+    return [table for table in schema.metadata.sorted_tables if table not in left]
 
 
 def back_up(

@@ -1,6 +1,6 @@
 """A lesson: something that staff have taught the bot, or are asked whether to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from teranga.domain.messages import Route
@@ -25,6 +25,8 @@ class Lesson:
     route: Route | None
     decided_by: str | None
     created_at: float
+    # What staff need to judge a pending lesson. It goes once they have.
+    details: dict[str, list[str]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
