@@ -130,9 +130,12 @@ class Adapter(ABC):
 
 def phone_of(address: Address, adapters: Mapping[str, Adapter], country: str) -> str | None:
     """A customer's phone, known from the channel alone. An API caller is trusted to give it."""
+    if address.channel == "api":
+        # With no country, so only a whole number counts: a national one may be a CRM's id.
+        return canonical_phone(address.customer)
     adapter = adapters.get(address.channel)
     vouched = adapter.phone(address.customer) if adapter else None
-    return canonical_phone(address.customer if address.channel == "api" else vouched or "", country)
+    return canonical_phone(vouched or "", country)
 
 
 def same_secret(given: str, expected: str) -> bool:

@@ -1,6 +1,7 @@
 """One spelling for a phone number, however it was typed."""
 
 import re
+import unicodedata
 
 import phonenumbers
 
@@ -11,7 +12,9 @@ _IVORIAN_PREFIX = dict(zip("0123456789", ["01"] * 4 + ["05"] * 3 + ["07"] * 3, s
 
 def canonical_phone(typed: str, country: str | None = None) -> str | None:
     """`+` and digits, in today's numbering; None if this is no phone number."""
-    if not re.fullmatch(r"\(?\+?[0-9 .()\u00a0\u202f-]{7,25}", typed := typed.strip()):
+    # A number copied from a contact card is wrapped in marks of direction, which nobody sees.
+    typed = "".join(sign for sign in typed if unicodedata.category(sign) != "Cf").strip()
+    if not re.fullmatch(r"\(?\+?[0-9 .()\u00a0\u202f\u2011-]{7,25}", typed):
         return None
     digits = re.sub(r"\D", "", typed)
     # With no "+", try the shop's own country first.
