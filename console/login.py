@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from console.guesses import Guesses
+from console.guesses import DEVICE_SECONDS, Guesses
 from console.pages import GUEST_COOKIE, LANGUAGE_COOKIE, LOGIN_COOKIE, Pages, local_path
 from console.refusals import Refusal
 
@@ -45,14 +45,15 @@ def login_routes(pages: Pages, guesses: Guesses) -> APIRouter:
         password: Annotated[str, Form()] = "",
         wanted: Annotated[str, Form()] = "/",
     ) -> Response:
-        address = request.client.host if request.client else ""
-        if not guesses.allow(name, address):
+        guess = guesses.of(request, name)
+        if not guess.allow():
             return form(request, wanted, Refusal(429, "too_many"), name)
         if (token := pages.accounts.log_in(name, password)) is None:
             return form(request, wanted, Refusal(401, "wrong_login"), name)
-        guesses.forgive(name, address)
+        guess.forgive()
         response = RedirectResponse(local_path(wanted), 303)
         pages.set_cookie(request, response, LOGIN_COOKIE, token)
+        pages.set_cookie(request, response, *guess.cookie, DEVICE_SECONDS)
         return response
 
     @router.post("/logout", dependencies=[Depends(pages.acting_agent)])

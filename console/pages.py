@@ -91,14 +91,21 @@ class Pages:
         signed = f"csrf:{salt}:{cookie}".encode(errors="replace")
         return f"{salt}.{hmac.new(self._secret, signed, 'sha256').hexdigest()[:32]}"
 
-    def set_cookie(self, request: Request, response: Response, name: str, value: str) -> None:
+    def set_cookie(
+        self,
+        request: Request,
+        response: Response,
+        name: str,
+        value: str,
+        seconds: int = LOGIN_SECONDS,
+    ) -> None:
         # A proxy that ends TLS may not be one whose forwarded headers are trusted.
         secure = (
             request.url.scheme == "https"
             or request.headers.get("x-forwarded-proto") == "https"
             or self._public_url.rstrip("/") == f"https://{request.url.netloc}"
         )
-        response.set_cookie(name, value, LOGIN_SECONDS, httponly=True, secure=secure)
+        response.set_cookie(name, value, seconds, httponly=True, secure=secure)
 
     def render(self, request: Request, template: str, /, **values: Any) -> HTMLResponse:
         """A page that shows a `refusal` has its status."""

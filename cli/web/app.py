@@ -132,7 +132,7 @@ def _console(parts: Parts, live: Live) -> FastAPI:
     for kind in EXPLAINED:
         console.add_exception_handler(kind, as_page(pages))
     for router in (
-        login_routes(pages, Guesses(parts.redis)),
+        login_routes(pages, Guesses(parts.redis, parts.database, parts.secret_key)),
         inbox_routes(pages),
         action_routes(pages, page, parts.queue, parts.approvals),
         decision_routes(pages, page, parts.approvals),

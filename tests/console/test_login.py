@@ -1,6 +1,8 @@
 import json
 
-from console.guesses import BY_ADDRESS, BY_NAME
+import pytest
+
+from console.guesses import BY_ADDRESS, BY_GUESSER, BY_NAME
 from console.wording import catalogue
 from tests.rig.browser import PASSWORD, Desk
 
@@ -40,14 +42,48 @@ def test_cookie_and_policy(desk):
     )
 
 
-def test_guesses_are_limited_by_name_and_by_address(site, new_desk):
+@pytest.fixture
+def try_from(site):
+    """Tries a password in a new browser, at the address that the local proxy reports."""
+
+    def attempt(address, name, password="wrong", cookies=None):
+        with Desk(site, name) as browser:
+            browser.headers["x-forwarded-for"] = address
+            browser.cookies.update(cookies or {})
+            return browser.log_in(password).status_code
+
+    return attempt
+
+
+def test_a_stranger_locks_out_only_their_own_network(desk, try_from):
+    assert {try_from(f"2001:db8::{n}", desk.name) for n in range(BY_GUESSER)} == {401}
+    assert try_from("2001:db8::ffff", desk.name.upper(), PASSWORD) == 429
+    assert try_from("2001:db8:0:1::1", desk.name, PASSWORD) == 303
+
+
+def test_a_known_device_has_a_count_of_its_own(new_desk, try_from):
     desk, other = new_desk(), new_desk()
-    assert {desk.log_in("wrong").status_code for _ in range(BY_NAME)} == {401}
-    assert desk.log_in().status_code == 429
-    assert other.log_in().status_code == 303
+    desk.submit("/logout")
     for _ in range(BY_ADDRESS):
-        desk.log_in("wrong")
-    assert other.log_in().status_code == 429
+        try_from("127.0.0.1", desk.name)
+    assert try_from("127.0.0.1", other.name, PASSWORD) == 429
+    [cookie] = [name for name in desk.cookies if name.startswith("teranga_device")]
+    [others] = [value for name, value in other.cookies.items() if name.startswith("teranga_device")]
+    assert try_from("127.0.0.1", desk.name, PASSWORD, {cookie: others}) == 429
+    assert desk.log_in().status_code == 303
+    assert [desk.log_in("wrong").status_code for _ in range(BY_GUESSER + 1)][-2:] == [401, 429]
+
+
+def test_a_reset_lifts_every_lock(site, desk, try_from):
+    for _ in range(BY_ADDRESS):
+        try_from("192.0.2.1", desk.name)
+    [by_name] = [k for k in site.redis.scan_iter("teranga:guesses:name:*") if int(site.redis[k])]
+    assert int(site.redis[by_name]) == BY_GUESSER
+    site.redis.incrby(by_name, BY_NAME - BY_GUESSER)  # as from many more addresses
+    assert try_from("192.0.2.2", desk.name, PASSWORD) == 429
+    assert desk.log_in().status_code == 303
+    site.run("agents", "password", desk.name, "--password-stdin", input="another password")
+    assert try_from("192.0.2.1", desk.name, "another password") == 303
 
 
 def test_pages_need_a_login(site):
