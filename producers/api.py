@@ -1,12 +1,14 @@
 """`POST /v1/messages`: the channel for a shop's own programs."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from producers.producer import Producer
 
 
 class NewMessage(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     customer: str
     text: str
     id: str | None = None

@@ -16,6 +16,7 @@ from cli.web.refusals import documented, explain_errors
 from console.actions import action_routes
 from console.api.approvals import approval_routes
 from console.api.conversations import conversation_routes
+from console.api.queries import known_query
 from console.api.suggestions import suggestion_routes
 from console.api.tickets import ticket_routes
 from console.assets import Assets
@@ -76,7 +77,8 @@ def build_app(parts: Parts) -> FastAPI:
     app.include_router(chat_pages(parts.profile_file.current))
 
     # `Guards` checks the token. This only says so in the OpenAPI document.
-    api = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
+    bearer = Depends(HTTPBearer(auto_error=False))
+    api = APIRouter(prefix="/v1", dependencies=[bearer, Depends(known_query)])
     api.include_router(message_routes(producer))
     api.include_router(conversation_routes(parts.database, parts.mailboxes))
     api.include_router(ticket_routes(parts.queue, live))

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from teranga.domain.limits import BadInputError
+from teranga.domain.limits import BadInputError, storable
 from teranga.review.refusals import ConflictError, NotFoundError
 from teranga.store.outages import OUTAGES
 
@@ -24,7 +24,7 @@ _MEANINGS = {
     404: "There is no such thing",
     409: "Something else happened first",
     413: "The body is too large",
-    422: "A value is missing or wrong",
+    422: "A value is missing, wrong or unknown",
     503: "A part of the service does not answer",
 }
 
@@ -60,4 +60,5 @@ async def _invalid(_request: Request, error: Exception) -> Response:
     detail = "; ".join(
         f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}" for fault in faults
     )
-    return JSONResponse({"detail": detail}, 422)
+    # The name of an unknown field is the caller's own text.
+    return JSONResponse({"detail": storable(detail[:1000])}, 422)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from console.live import Live
 from teranga.domain.limits import checked_id
@@ -17,6 +17,9 @@ MAX_WAIT_SECONDS = 300
 
 
 class ByAgent(BaseModel):
+    # Else a reply sent with `"private": true` would reach the customer.
+    model_config = ConfigDict(extra="forbid")
+
     agent: str
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import httpx
 import pytest
@@ -50,6 +51,26 @@ def test_a_malformed_body_gets_a_4xx_that_says_why(site, body):
         response = site.api.post(path, content=body, headers=meta.signed(body))
         assert response.status_code in {400, 422}
         assert response.json()["detail"]
+
+
+def test_every_route_of_the_api_refuses_what_it_does_not_know(site):
+    paths = site.api.get("/openapi.json").json()["paths"]
+    routes = [(m, re.sub("{.*?}", "1", p)) for p in paths if p.startswith("/v1") for m in paths[p]]
+    assert len(routes) > 10
+    for method, path in routes:
+        response = site.api.request(method, path, params={"statut": "open"})
+        assert (response.status_code, "query.statut" in response.text) == (422, True), path
+        if method == "post":
+            response = site.api.post(path, json={"private": True})
+            assert (response.status_code, "body.private" in response.text) == (422, True), path
+    odd = b'{"customer": "a", "text": "a", "\\ud800": 1}'
+    assert site.api.post("/v1/messages", content=odd, headers=meta.signed(odd)).status_code == 422
+
+
+def test_a_reply_marked_private_is_refused_and_not_sent(site, customer):
+    ticket = site.ticket_for(customer)
+    assert site.act(ticket, "reply", text="mauvais payeur", private=True).status_code == 422
+    assert [reply["author"] for reply in site.replies(customer)] == ["bot"]
 
 
 def test_a_body_over_the_limit_is_refused_whether_or_not_it_says_its_length(site):
