@@ -11,6 +11,10 @@ from teranga.domain.messages import Address, Conversation, Inbound, Message
 from teranga.domain.tickets import Ticket
 from teranga.store import approvals, conversations, erased_ids, switches, tickets, transcript
 
+# In the details of a message that came back from a backup. The bot is not shown it, or it would
+# answer it along with the next.
+RESTORED = "restored"
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -34,11 +38,12 @@ def read_situation(connection: Connection, address: Address, waiting: Sequence[s
     erased = erased_ids.among(connection, address, waiting)
     if conversation is None:
         return Situation(address, recorded=erased, paused=paused)
+    recent = transcript.latest(connection, conversation.id, WINDOW)
     return Situation(
         address,
         conversation,
         tickets.unfinished(connection, conversation.id),
-        transcript.latest(connection, conversation.id, WINDOW),
+        [message for message in recent if RESTORED not in message.details],
         transcript.recorded_ids(connection, conversation.id, waiting) | erased,
         approvals.unfinished(connection, conversation.id),
         paused,

@@ -3,9 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from graphs.context import Context
 from graphs.routing import RoutingGraph
@@ -16,12 +17,12 @@ from teranga.domain.tickets import Ticket
 from teranga.store import changes, counters, tickets
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN, MAX_TRIES, Lease, StaleError
-from teranga.store.mailbox import Mailboxes
+from teranga.store.mailbox import Letter, Mailboxes
 from worker.arrivals import Arrival, Transcriber, arrivals_of, fetch_media, for_one_turn
 from worker.consent import is_opted_out, says_stop
 from worker.flood import is_flood
 from worker.recording import Recording
-from worker.situation import Situation, home_of, read_situation
+from worker.situation import RESTORED, Situation, home_of, read_situation
 from worker.thinking import Decision, think
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ class Turns:
     approve: Collection[str]
 
     def take(self, lease: Lease) -> None:
-        began, letters = time.monotonic(), for_one_turn(lease.letters)
+        began, letters = time.monotonic(), for_one_turn(_of_one_kind(lease.letters))
         waiting = arrivals_of(letters)
         with self.database.read() as connection:
             situation = read_situation(connection, lease.address, [a.message.id for a in waiting])
@@ -56,10 +57,12 @@ class Turns:
         adapter = self.adapters.get(lease.address.channel)
         opted_out = is_opted_out(
             bool(situation.conversation and situation.conversation.opted_out_at),
-            (arrival.message for arrival in new),
+            (arrival.message for arrival in new if _bears_on_consent(arrival.message)),
             needs_start=bool(adapter and adapter.needs_start(lease.address.customer)),
         )
         for arrival in new:
+            if arrival.message.restored:
+                arrival.message.details[RESTORED] = "yes"
             if adapter and "media" in arrival.message.details and lease.tries <= MAX_TRIES:
                 fetch_media(arrival, adapter, None if flood else self.transcriber)
         decision = self._decide(lease, situation, new, flood=flood, opted_out=opted_out)
@@ -107,6 +110,8 @@ class Turns:
             or any(m.notice == "echo" for m in arrived)
         ):
             return Decision()
+        if any(message.restored for message in messages):
+            return Decision(reason="undelivered")
         if flood or situation.paused or opted_out:
             return Decision(reason="flood" if flood else "undelivered" if opted_out else "paused")
         if lease.tries > MAX_TRIES:
@@ -152,6 +157,17 @@ class Turns:
             return False
         later = for_one_turn(self.mailboxes.peek(lease.address, MAX_LETTERS_A_TURN))
         return any(letter.body.get("notice") == "echo" for letter in later[len(lease.letters) :])
+
+
+def _of_one_kind(letters: Sequence[Letter]) -> list[Letter]:
+    """Return the first letters that are all restored, or all new: the bot answers only the new."""
+    runs = groupby(letters, key=lambda letter: bool(letter.body.get("restored")))
+    return next((list(run) for _, run in runs), [])
+
+
+def _bears_on_consent(message: Inbound) -> bool:
+    """Say no for a restored message that would lift a STOP, which may have come after it."""
+    return not message.restored or message.notice == "opt_out" or says_stop(message)
 
 
 def _may_speak(decision: Decision, ticket: Ticket | None) -> bool:

@@ -22,5 +22,10 @@ def take_backup(parts: Parts, file: Path, *, yes: bool = False) -> Manifest:
     if path.exists() and path.stat().st_size and not is_backup(path):
         confirm(f"{file} exists, and is not a backup. Overwrite it?", yes=yes)
     with caring(parts):
-        secrets = {name: kept for name in SECRETS if (kept := parts.data_dir / name).exists()}
-        return back_up(path, parts.database, parts.mailboxes, served_files(parts), secrets, report)
+        return write_backup(parts, path)
+
+
+def write_backup(parts: Parts, path: Path) -> Manifest:
+    """Back the install up. Call it while `caring`."""
+    secrets = {name: kept for name in SECRETS if (kept := parts.data_dir / name).exists()}
+    return back_up(path, parts.database, parts.mailboxes, served_files(parts), secrets, report)

@@ -6,6 +6,7 @@ from cli.care.session import caring, report, require_install
 from cli.errors import CommandError
 from cli.parts import Parts
 from cli.stack import is_embedded
+from teranga.care import safety_copies
 from teranga.care.erasure import forget
 from teranga.care.export import UnknownCustomerError
 from teranga.care.scrubbing import scrub_redis, scrub_sqlite
@@ -24,6 +25,8 @@ def forget_customer(parts: Parts, address: Address) -> Forgotten:
     beyond_reach = ["earlier backups"]
     with caring(parts):
         erased = forget(address, parts.database, parts.mailboxes, report)
+        copies = safety_copies.disown(address, parts.data_dir, parts.database)
+        beyond_reach += [f"the safety copy {path}" for path in copies]
         # Even for an unknown customer, so that running it again ends an interrupted erasure.
         report("Rewriting the files…")
         if parts.settings.postgres_url:
@@ -37,7 +40,7 @@ def forget_customer(parts: Parts, address: Address) -> Forgotten:
             raise CommandError("Redis did not rewrite its file: free some disk, and run this again")
         else:
             _remove_abandoned_rewrites(parts)
-        if not erased:
+        if not (erased or copies):
             raise UnknownCustomerError
     return Forgotten(erased, beyond_reach)
 

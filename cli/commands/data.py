@@ -2,6 +2,7 @@
 
 import json as json_text
 import os
+import shlex
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -47,7 +48,8 @@ def restore(
 ) -> None:
     """Load a backup into this install, on SQLite or PostgreSQL, whether or not it is running.
 
-    It asks before it replaces any data. Replies that had not left are not sent: they go to staff.
+    It asks before it replaces any data, and backs that up first. The install's erasures, opt-outs,
+    accounts and secrets are kept. What may have been handled since the backup goes to staff.
     """
     from cli.care.restoring import restore_backup
     from cli.care.session import explained_care
@@ -62,6 +64,16 @@ def restore(
         typer.echo(json_text.dumps(backup.manifest.model_dump() | asdict(restored)))
         return
     show(f"Restored {_contents(backup.manifest)}.")
+    if restored.safety_copy:
+        show(f"To undo this: teranga restore {shlex.quote(restored.safety_copy)}")
+    if count := restored.still_forgotten:
+        show(f"Forgotten customers, who were left out: {count}.")
+    if names := restored.accounts_added:
+        show(f"Accounts that only the backup had, and that can now log in: {', '.join(names)}.")
+    if names := restored.secrets_kept:
+        show(f"This install keeps its own {' and '.join(names)}, not the backup's.")
+    if count := restored.messages_in_doubt:
+        show(f"Waiting messages that may have been handled since, and go to staff: {count}.")
     if restored.shop:
         show(f"The shop's files are in {restored.shop}.")
     if count := restored.withheld.replies_in_doubt:
@@ -91,8 +103,8 @@ def export(channel: Channel, customer: Customer, json: Json = True) -> None:  # 
 def forget(channel: Channel, customer: Customer, yes: Yes = False, json: Json = False) -> None:
     """Erase one customer for good, whether or not Teranga is running.
 
-    Their messages, files, tickets, notes and approvals go, unfinished ones too. Earlier backups
-    still hold them.
+    Their messages, files, tickets, notes and approvals go, unfinished ones too, with what the bot
+    learnt from them unedited. Earlier backups still hold them, but a restore here leaves them out.
     """
     from cli.care.forgetting import forget_customer
     from cli.care.session import confirm
@@ -106,7 +118,8 @@ def forget(channel: Channel, customer: Customer, yes: Yes = False, json: Json = 
         typer.echo(json_text.dumps(asdict(forgotten)))
         return
     counts = ", ".join(f"{name} {count}" for name, count in forgotten.erased.items() if count)
-    show(f"Erased: {counts or 'their name and number'}.")
+    if forgotten.erased:
+        show(f"Erased: {counts or 'their name and number'}.")
     show(f"Their words may remain in: {'; '.join(forgotten.beyond_reach)}.")
 
 

@@ -8,6 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -15,10 +16,13 @@ from pydantic import BaseModel, ValidationError
 
 from teranga.care.errors import CareError
 from teranga.care.rows import Row
+from teranga.domain.messages import Address
+from teranga.store.mailbox import Letter
 from teranga.store.migrations import REVISIONS
 
 FORMAT = 1
 MAILBOXES, THREADS, SHOP, SECRETS = "mailboxes.jsonl", "threads.jsonl", "shop/", "secrets/"
+DRAFT = ".teranga-backup-"
 _MANIFEST = "teranga-backup.json"
 _DAMAGE = (
     BadZipFile,
@@ -71,7 +75,7 @@ class Writer:
 @contextmanager
 def writing(path: Path) -> Iterator[Writer]:
     """`path` appears whole or not at all, and only its owner can read it."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".teranga-backup-")
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT)
     try:
         with os.fdopen(descriptor, "wb") as file:
             with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out:
@@ -94,12 +98,16 @@ def is_backup(path: Path) -> bool:
 
 
 class Reader:
-    def __init__(self, archive: ZipFile, manifest: Manifest) -> None:
-        self._archive, self.manifest = archive, manifest
+    def __init__(self, archive: ZipFile, manifest: Manifest, path: Path) -> None:
+        self._archive, self.manifest, self.path = archive, manifest, path
 
     def lines(self, member: str) -> Iterator[Row]:
         with self._archive.open(member) as file:
             yield from map(json.loads, file)
+
+    def mail(self) -> Iterator[tuple[Address, list[Letter]]]:
+        for key, own in groupby(self.lines(MAILBOXES), key=lambda line: line["mailbox"]):
+            yield Address.from_key(key), [Letter.parse(line["letter"].encode()) for line in own]
 
     def extract(self, member: str, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -121,7 +129,7 @@ def reading(path: Path) -> Iterator[Reader]:
                 f"{path} is not a Teranga backup, or is damaged or cut short: nothing was changed"
             ) from None
         with archive:
-            yield Reader(archive, manifest)
+            yield Reader(archive, manifest, path)
 
 
 def _manifest(data: bytes, path: Path) -> Manifest:

@@ -14,6 +14,8 @@ from teranga.store.mailbox import Mailboxes
 
 # The channel of a conversation's row once it names nobody.
 ERASED = "erased"
+# Begins its `customer` when only its age blanked it. A restore may then bring it back.
+EXPIRED = "expired-"
 
 
 def forget(
@@ -27,14 +29,19 @@ def forget(
             erased_ids.add(connection, address, (letter.body["id"] for letter in letters))
             threads.erase(connection, [address.key])  # a first turn that crashed leaves only that
             if conversation := conversations.find(connection, address):
-                erased |= _erase(connection, conversation)
+                erased |= erase(connection, conversation)
         mailboxes.remove(address, letters)
     mailboxes.withdraw_jobs(address)
     changes.announce(mailboxes.redis, address, ticket=True)
     return erased
 
 
-def _erase(connection: Connection, conversation: Conversation) -> dict[str, int]:
+def was_forgotten(conversation: Conversation) -> bool:
+    return conversation.channel == ERASED and not conversation.customer.startswith(EXPIRED)
+
+
+def erase(connection: Connection, conversation: Conversation) -> dict[str, int]:
+    """Erase a conversation's rows and threads. Return each table's count."""
     keep_ids(connection, conversation)
     erase_threads(connection, conversation)
     theirs = schema.conversations.c.id == conversation.id
@@ -59,9 +66,9 @@ def keep_ids(
     erased_ids.add(connection, conversation.address, ids)
 
 
-def anonymise(connection: Connection, conversation: Conversation) -> None:
+def anonymise(connection: Connection, conversation: Conversation, prefix: str = "") -> None:
     """The row stays, blank: SQLite would give its id, and an open page, to another customer."""
     blank = {c.name: None for c in schema.conversations.columns if c.nullable}
     conversations.bump(
-        connection, conversation.id, **blank, channel=ERASED, customer=uuid.uuid4().hex
+        connection, conversation.id, **blank, channel=ERASED, customer=prefix + uuid.uuid4().hex
     )

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from teranga.care import checkpoints, numbering, rows
+from teranga.care import checkpoints, keeping, numbering, rows
 from teranga.care.backup import carried_tables
 from teranga.care.errors import CareError
 from teranga.care.progress import Report, counted
 from teranga.care.staging import Staged
 from teranga.domain.delivery import DOUBT_SECONDS
-from teranga.domain.messages import Address, Inbound
-from teranga.store import conversations, erased_ids, schema, threads, transcript
+from teranga.domain.messages import CHORE_CHANNEL, Address, Inbound
+from teranga.store import binding, conversations, erased_ids, schema, threads, transcript
 from teranga.store.database import Database
-from teranga.store.mailbox import Mailboxes
+from teranga.store.mailbox import Letter, Mailboxes
 
 # How long staff have to decide an approval again.
 _RECONSIDER_SECONDS = 24 * 3600
@@ -28,36 +28,61 @@ class Withheld:
     events_dropped: int
 
 
+@dataclass(frozen=True)
+class Outcome:
+    withheld: Withheld
+    # Waiting messages that were no longer in Redis, and go to a person.
+    messages_in_doubt: int
+    still_forgotten: int
+    # Those that an install with data of its own has gained.
+    accounts_added: list[str]
+
+
 def is_empty(connection: Connection) -> bool:
-    return not any(
-        connection.scalar(select(select(table).exists()))
-        for table in carried_tables()
-        if table is not schema.erased_ids
-    )
+    return not any(connection.scalar(select(select(table).exists())) for table in carried_tables())
 
 
 def restore(
     staged: Staged, database: Database, mailboxes: Mailboxes, report: Report, *, overwrite: bool
-) -> Withheld:
-    """Call it within a `standstill`."""
+) -> Outcome:
+    """Replace the install's data, less what `keeping` keeps. Call it within a `standstill`."""
     threads.open_checkpointer(database)  # makes the threads' tables
     with database.write() as connection:
         database.allow_pauses(connection)
-        if not (overwrite or is_empty(connection)):
+        own = None if is_empty(connection) else keeping.Own.read(connection)
+        if own and not overwrite:
             raise CareError("this install has just received data: nothing was changed")
+        # Before the copy, so that their words reach none of the install's files.
+        with staged.database.write() as backup:
+            forgotten = keeping.erase_again(connection, backup)
         version = _highest_version(connection)
         handled = _handled_since(connection, staged)
         _replace(connection, staged, report)
         now = database.now()
         for message, arrived_at in handled:
             _record_only(connection, message, arrived_at, now)
+        withheld = _withhold(connection, now)
+        added = own.put_back(connection, now) if own else []
         # Past every version read before, so that nothing begun on the old data can commit.
         ahead = max(version, _highest_version(connection)) + 1
         connection.execute(update(schema.conversations).values(version=ahead))
-        withheld = _withhold(connection, now)
-    for address, letters in staged.mail():
-        mailboxes.put_back(address, letters)
-    return withheld
+        mail = {
+            address: _unerased(connection, address, letters)
+            for address, letters in staged.backup.mail()
+            if address not in forgotten
+        }
+    binding.bind(database, mailboxes.redis)
+    in_doubt = sum(
+        mailboxes.put_back(address, letters) for address, letters in mail.items() if letters
+    )
+    return Outcome(withheld, in_doubt, len(forgotten), added)
+
+
+def _unerased(connection: Connection, address: Address, letters: list[Letter]) -> list[Letter]:
+    if address.channel == CHORE_CHANNEL:
+        return letters
+    erased = erased_ids.among(connection, address, (letter.body["id"] for letter in letters))
+    return [letter for letter in letters if letter.body["id"] not in erased]
 
 
 def _highest_version(connection: Connection) -> int:
@@ -70,7 +95,7 @@ def _handled_since(connection: Connection, staged: Staged) -> list[tuple[Inbound
     Return those of them that the backup holds as waiting.
     """
     handled, said, who = [], schema.messages.c, schema.conversations.c
-    for address, letters in staged.mail():
+    for address, letters in staged.backup.mail():
         if conversation := conversations.find(connection, address):
             ids = [letter.body["id"] for letter in letters]
             done = transcript.recorded_ids(connection, conversation.id, ids)

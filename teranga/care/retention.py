@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Column, Connection, Table, delete, exists, or_, select, union
 
 from teranga.care import belongings
-from teranga.care.erasure import anonymise, erase_threads, keep_ids
+from teranga.care.erasure import EXPIRED, anonymise, erase_threads, keep_ids
 from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.store import conversations, lessons, schema
 from teranga.store.database import Database
@@ -79,4 +79,4 @@ def _erase_old(connection: Connection, conversation_id: int, cutoff: float) -> N
     elif conversation.opted_out_at:  # the number must stay, or their STOP would be forgotten
         conversations.bump(connection, conversation_id, checkpoint_id=None, name=None)
     else:
-        anonymise(connection, conversation)
+        anonymise(connection, conversation, EXPIRED)

@@ -7,7 +7,6 @@ through the same migrations as an old install.
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from sqlalchemy import MetaData, exc, insert
@@ -15,9 +14,7 @@ from sqlalchemy import MetaData, exc, insert
 from teranga.care import archive, checkpoints, rows
 from teranga.care.errors import CareError
 from teranga.care.progress import Report, counted
-from teranga.domain.messages import Address
 from teranga.store.database import Database
-from teranga.store.mailbox import Letter
 from teranga.store.migrations import migrate
 from teranga.store.threads import open_checkpointer
 
@@ -26,11 +23,6 @@ from teranga.store.threads import open_checkpointer
 class Staged:
     backup: archive.Reader
     database: Database
-
-    def mail(self) -> Iterator[tuple[Address, list[Letter]]]:
-        lines = self.backup.lines(archive.MAILBOXES)
-        for key, own in groupby(lines, key=lambda line: line["mailbox"]):
-            yield Address.from_key(key), [Letter.parse(line["letter"].encode()) for line in own]
 
 
 @contextmanager
@@ -59,6 +51,6 @@ def _load(staged: Staged, report: Report) -> None:
             batches = rows.batches(table, (rows.decoded(table, line) for line in lines))
             loaded[table.name] = sum(connection.execute(insert(table), b).rowcount for b in batches)
         checkpoints.write(connection, counted(backup.lines(archive.THREADS), "threads", report))
-    waiting = sum(len(letters) for _, letters in staged.mail())
+    waiting = sum(len(letters) for _, letters in backup.mail())
     if (loaded, waiting) != (backup.manifest.rows, backup.manifest.waiting):
         raise ValueError

@@ -77,6 +77,8 @@ class Inbound:
     notice: Literal["echo", "opt_out", "opt_in"] | None = None
     # The provider itself named the sender. Only such a message can be an agent's.
     signed: bool = False
+    # It came back from a backup, and may have been handled since. Only a person may act on it.
+    restored: bool = False
 
     def __post_init__(self) -> None:
         Address.checked(self.channel, self.customer)

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from teranga.domain.limits import BadInputError
+from teranga.domain.text import one_line
 from teranga.staff import on_decisions, on_shop, on_tickets
 from teranga.staff.commands import Command, Verb, read
 from teranga.staff.request import Request
 from teranga.staff.wording import Card
 
+_QUOTE_LENGTH = 220
 _HANDLERS: dict[Verb, Callable[[Request, Command], list[Card]]] = {
     "reply": on_tickets.act,
     "send": on_tickets.act,
@@ -34,6 +36,8 @@ def obey(request: Request) -> list[Card]:
     message, say = request.message, request.say
     if message.kind != "text":
         return [Card(say("text_only"))]
+    if message.restored:
+        return [Card(say("restored", text=one_line(message.text or "", _QUOTE_LENGTH)))]
     tapped = message.details.get("choice")
     command = read(tapped or message.text or "?")
     if tapped and command.verb == "reply":  # a button that was not made for staff

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, or_, select, update
 
+from teranga.store import erased_ids
 from teranga.store.schema import agents, logins
 
 
@@ -55,8 +56,10 @@ def set_password(connection: Connection, name: str, hashed: str) -> None:
 
 
 def remove(connection: Connection, name: str) -> None:
-    """Her logins go with her, by cascade."""
-    connection.execute(delete(agents).filter_by(name=name))
+    """Remove an account for good. Her logins go with her, by cascade."""
+    removal = delete(agents).filter_by(name=name).returning(agents.c.created_at)
+    for created_at in connection.scalars(removal).all():
+        erased_ids.mark(connection, "agent", name, created_at)
 
 
 def log_in(connection: Connection, name: str, token_hash: str, now: float, until: float) -> None:

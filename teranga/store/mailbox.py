@@ -50,6 +50,12 @@ class Letter:
         arrived_ms, _, envelope = raw.partition(b"|")
         return cls(raw, int(arrived_ms) / 1000, json.loads(envelope)["body"])
 
+    def as_restored(self) -> bytes:
+        """Return a message's entry with `Inbound.restored` set."""
+        arrived_ms, _, envelope = self.raw.partition(b"|")
+        flagged = json.loads(envelope) | {"body": self.body | {"restored": True}}
+        return arrived_ms + b"|" + json.dumps(flagged).encode()
+
 
 class Mailboxes:
     def __init__(self, redis: Redis) -> None:
@@ -99,12 +105,18 @@ class Mailboxes:
     def letters(self, address: Address) -> list[Letter]:
         return self.peek(address, 0)  # Redis reads the index -1 as the last
 
-    def put_back(self, address: Address, letters: Sequence[Letter]) -> None:
-        """Ahead of what has come since, and with their own times of arrival."""
+    def put_back(self, address: Address, letters: Sequence[Letter]) -> int:
+        """Add those of a backup's letters that have left, ahead of what has come since.
+
+        Each keeps its time of arrival. Return how many are messages, now flagged as restored.
+        """
         present = {letter.raw for letter in self.letters(address)}
-        if missing := [letter.raw for letter in letters if letter.raw not in present]:
+        is_chore = address.channel == CHORE_CHANNEL
+        left = (x.raw if is_chore else x.as_restored() for x in letters if x.raw not in present)
+        if missing := [raw for raw in left if raw not in present]:
             self.redis.lpush(mail_key(address), *reversed(missing))
         self.wake(address)
+        return 0 if is_chore else len(missing)
 
     def withdraw_jobs(self, address: Address) -> None:
         """A job names its conversation. One that was needed is made again by the sweeper."""

@@ -32,8 +32,16 @@ def mail(parts):
     return {address: parts.mailboxes.letters(address) for address in parts.mailboxes.addresses()}
 
 
+def waiting(parts):
+    """The mail, whether or not a restore has flagged it."""
+    return {
+        address: [(letter.arrived_at, letter.body | {"restored": None}) for letter in letters]
+        for address, letters in mail(parts).items()
+    }
+
+
 def everything(parts):
-    return tables(parts), threads(parts), mail(parts)
+    return tables(parts), threads(parts), waiting(parts)
 
 
 def sql(parts, statement):

@@ -15,7 +15,6 @@ each_release = pytest.mark.parametrize("release", stored.RELEASES, ids=lambda pa
 
 def carries_on(site):
     assert site.settled(stored.WAITING, "api")["messages"][0]["text"] == "echo en attente"
-    assert len(site.replies(stored.WAITING, "api")) == 1
 
     site.write(stored.CHATTING, "echo bonjour", id=stored.FIRST_ID)
     site.ask(stored.CHATTING, "echo toujours")
@@ -53,6 +52,7 @@ def test_a_stored_install_opens_carries_on_and_can_forget(release, own_site):
     for path in [site.data, *site.data.rglob("*")]:
         path.chmod(0o755)
     carries_on(site.start())
+    assert len(site.replies(stored.WAITING, "api")) == 1
 
     for name in (".", "teranga.db", "teranga.db-wal", "secret_key", "redis"):
         assert stat.S_IMODE((site.data / name).stat().st_mode) & 0o077 == 0, name
@@ -85,3 +85,5 @@ def test_a_stored_backup_restores_into_a_running_postgresql_site(release, own_si
     published = site.sql("SELECT data FROM shop_files WHERE name = 'shop.toml'")
     assert published == [((release / "shop" / "shop.toml").read_bytes(),)]
     carries_on(site)
+    assert site.replies(stored.WAITING, "api") == []
+    assert site.conversation(stored.WAITING, "api")["ticket"]["reason"] == "undelivered"
