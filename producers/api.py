@@ -1,5 +1,7 @@
 """`POST /v1/messages`: the channel for a shop's own programs."""
 
+from typing import Any
+
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
@@ -12,6 +14,8 @@ class NewMessage(BaseModel):
     customer: str
     text: str
     id: str | None = None
+    # The caller's own. It is neither checked nor kept.
+    metadata: dict[str, Any] | None = None
 
 
 class Accepted(BaseModel):

@@ -22,6 +22,7 @@ _MEANINGS = {
     400: "The body is not JSON, or is nested too deep",
     401: "The token is missing or wrong",
     404: "There is no such thing",
+    408: "The body came too slowly",
     409: "Something else happened first",
     413: "The body is too large",
     422: "A value is missing, wrong or unknown",

@@ -67,6 +67,11 @@ def test_every_route_of_the_api_refuses_what_it_does_not_know(site):
     assert site.api.post("/v1/messages", content=odd, headers=meta.signed(odd)).status_code == 422
 
 
+def test_a_messages_metadata_is_free_form(site, customer):
+    message = {"customer": customer, "text": "echo", "metadata": {"crm": {"tags": [1, None]}}}
+    assert site.api.post("/v1/messages", json=message).status_code == 202
+
+
 def test_a_reply_marked_private_is_refused_and_not_sent(site, customer):
     ticket = site.ticket_for(customer)
     assert site.act(ticket, "reply", text="mauvais payeur", private=True).status_code == 422

@@ -28,7 +28,8 @@ Everything under `/v1` needs `Authorization: Bearer TOKEN`, with `TERANGA_API_TO
 contents of `api_token` in the data folder. [`/openapi.json`](openapi.json) gives the same as this page, for tools.
 An error is `{"detail": "…"}`: 401 for the token, 404, 409 when something happened first, 400, 408,
 413 or 422 for the input, and 503 when storage is down. `agent` is any name: the token is the authority.
-A body field or query parameter that the route does not list gets 422; only `args` is free-form.
+A body field or query parameter that the route does not list gets 422. A message's `metadata`
+is any object, and is not kept.
 A `customer` on the `api` channel counts as a phone, and is told of that phone's orders, only if it
 is a whole international number, with or without `+`. Put a letter in an id that is no phone.
 
