@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from redis import Redis, RedisError
 
+from teranga.domain.disk import LowDisk
 from teranga.store import staff_messages, switches, vitals
 from teranga.store.database import Database
 
@@ -18,8 +19,11 @@ class Banners:
     database: Database
     redis: Redis
     quiet_seconds: float
+    low_disk: Callable[[], LowDisk | None]
 
     def faults(self, say: Say) -> Iterator[str]:
+        if low := self.low_disk():
+            yield say("banner.disk", folder=low.folder, free=low.free_mb)
         with suppress(RedisError):
             queue = vitals.of_queue(self.redis)
             if stall := queue.stall(self.quiet_seconds):

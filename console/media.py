@@ -60,7 +60,7 @@ def media_routes(pages: Pages) -> APIRouter:
             media_type, headers["Content-Disposition"] = "application/octet-stream", "attachment"
         if request.headers.get("if-none-match") == headers["ETag"]:
             return Response(None, 304, headers)
-        size = len(file.data)
+        size = file.size
         span = _span(request.headers.get("range", ""), size)
         if span is None:
             return Response(file.data, 200, headers, media_type)

@@ -1,7 +1,9 @@
 """What a turn takes from the mailbox, with its files fetched and its voice notes transcribed."""
 
 import logging
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from teranga.adapters.base import Adapter
@@ -10,8 +12,10 @@ from teranga.domain.media import File, MediaError, Transcript
 from teranga.domain.messages import Inbound
 from teranga.store.mailbox import Letter
 
-# A turn holds its files in memory. The rest of a large album waits for the next turn.
+# A turn holds its files in temporary ones. The rest of a large album waits for the next turn.
 MAX_MEDIA_A_TURN = 4
+# A transcriber reads a sound whole, so those far larger than a voice note take turns.
+_LARGE_SOUND_BYTES, _LARGE_SOUND = 2_000_000, threading.Lock()
 
 Transcriber = Callable[[File], Transcript | None]
 
@@ -56,6 +60,10 @@ def fetch_media(arrival: Arrival, adapter: Adapter, transcriber: Transcriber | N
         log.warning("a file could not be fetched", extra={"channel": adapter.name, "cause": cause})
         message.details["media_error"] = cause
     spoken = message.kind == "audio" and len(arrival.files) == 1 and not message.text
-    if transcriber and spoken and (heard := transcriber(arrival.files[0])) and heard.text.strip():
+    if not (transcriber and spoken):
+        return
+    with _LARGE_SOUND if arrival.files[0].size > _LARGE_SOUND_BYTES else nullcontext():
+        heard = transcriber(arrival.files[0])
+    if heard and heard.text.strip():
         message.text = storable(heard.text.strip())
         message.details["transcript"] = "sure" if heard.sure else "doubtful"

@@ -32,12 +32,14 @@ def status(json: Json = False) -> None:
 
 def _read(parts: "Parts") -> dict[str, Any]:
     from cli.spending import budget_of
+    from cli.web.disks import low_disk_of
     from teranga.store import counters, vitals
     from teranga.store.outages import OUTAGES
 
     url = re.sub(r"^(\w+://[^:/@]*:).*@", r"\1***@", parts.redis_url)
     url = re.sub(r"(?<=password=)[^&]*", "***", url)
     found: dict[str, Any] = {"redis_url": url, "redis_up": False, "database_up": False}
+    found["low_disk"] = asdict(low) if (low := low_disk_of(parts)) else None
     with suppress(*OUTAGES):
         totals = counters.totals(parts.redis)
         routes = {route: 0 for route, _ in sorted(totals.turns)}
@@ -65,6 +67,9 @@ def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str, bool]]:
         return label, text.format(**found), bool(is_fault)
 
     yield line("Redis", "{redis_url}")
+    if found["low_disk"]:
+        room = "{low_disk[free_mb]} MB free in {low_disk[folder]}: customers' files are refused."
+        yield line("Disk", room, True)
     if not found["redis_up"]:
         yield line("Workers", "No worker can run: Redis does not answer. Is `teranga up` on?", True)
     else:

@@ -11,6 +11,7 @@ from starlette.middleware.gzip import GZipMiddleware
 
 from cli.parts import Parts
 from cli.spending import budget_of
+from cli.web.disks import low_disk_of, watch_disks
 from cli.web.guards import Guards
 from cli.web.refusals import documented, explain_errors
 from console.actions import action_routes
@@ -57,6 +58,7 @@ def build_app(parts: Parts) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         stopped = threading.Event()
         _start_polling(parts, producer, stopped)
+        threading.Thread(target=watch_disks, args=(parts, stopped), daemon=True).start()
         try:
             async with live.listening(app):
                 yield
@@ -126,7 +128,9 @@ def _start_polling(parts: Parts, producer: Producer, stopped: threading.Event) -
 def _console(parts: Parts, live: Live) -> FastAPI:
     """An app of its own: its errors are pages, and it stays out of the OpenAPI document."""
     settings, profile = parts.settings, parts.profile_file.current
-    banners = Banners(parts.database, parts.redis, settings.burst_seconds)
+    banners = Banners(
+        parts.database, parts.redis, settings.burst_seconds, lambda: low_disk_of(parts)
+    )
     pages = Pages(parts.database, profile, banners, parts.secret_key, settings.public_url)
     page = ConversationPage(pages, Orders(parts.shop_dir, parts.shop_api, parts.adapters, profile))
     console = FastAPI(openapi_url=None)

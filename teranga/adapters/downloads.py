@@ -2,19 +2,24 @@
 
 import time
 from collections.abc import Collection
+from contextlib import ExitStack
+from tempfile import SpooledTemporaryFile
 
 import httpx
 
+from teranga.domain.disk import check_room, spool_folder
 from teranga.domain.media import MAX_FILE_BYTES, File, MediaError
 
 _MAX_REDIRECTS = 3
 _SECONDS = 20
+_IN_MEMORY_BYTES = 256 * 1024
 
 
 def download(
     http: httpx.Client, url: str, *, trusted: Collection[str] = (), anonymous: Collection[str] = ()
 ) -> File:
     """The client's host and the `trusted` domains get its credentials; `anonymous` ones do not."""
+    check_room(spool_folder())
     deadline = time.monotonic() + _SECONDS
     try:
         target = http.base_url.join(url)
@@ -46,11 +51,17 @@ def _is_under(url: httpx.URL, domains: Collection[str]) -> bool:
 def _read(response: httpx.Response, deadline: float) -> File:
     if not response.is_success:
         raise MediaError(f"HTTP {response.status_code}")
-    data = bytearray()
-    for chunk in response.iter_bytes():
-        data += chunk
-        if len(data) > MAX_FILE_BYTES:
-            raise MediaError("too large")
-        if time.monotonic() > deadline:
-            raise MediaError("too slow")
-    return File(response.headers.get("content-type", "").partition(";")[0][:100], bytes(data))
+    with ExitStack() as on_failure:
+        # It has no name, so not even a killed worker leaves it behind.
+        spool = on_failure.enter_context(
+            SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(spool_folder()))
+        )
+        for chunk in response.iter_bytes():
+            if spool.tell() + len(chunk) > MAX_FILE_BYTES:
+                raise MediaError("too large")
+            if time.monotonic() > deadline:
+                raise MediaError("too slow")
+            spool.write(chunk)
+        file = File(response.headers.get("content-type", "").partition(";")[0][:100], spool)
+        on_failure.pop_all()
+    return file

@@ -157,7 +157,8 @@ class Telegram(Adapter):
             raise MediaError("no file")
         file = download(self._http, f"{self._api_url}/file{self._bot_path}/{quote(path)}")
         # The file server calls nearly everything application/octet-stream.
-        yield File(message.details.get("media_type", file.media_type)[:100], file.data)
+        file.media_type = message.details.get("media_type", file.media_type)[:100]
+        yield file
 
     def _call(self, method: str, payload: dict[str, Any] | None, **options: Any) -> Any:
         path = f"{self._bot_path}/{method}"

@@ -117,7 +117,7 @@ class WhatsApp(Adapter):
     def send_file(self, customer: str, file: File, caption: str) -> str:
         part = name, _, media_type = transport.upload(file)
         kind = _SENT_AS.get(media_type)
-        if kind is None or (kind == "image" and len(file.data) > _MAX_IMAGE_BYTES):
+        if kind is None or (kind == "image" and file.size > _MAX_IMAGE_BYTES):
             raise RefusedError("too large" if kind else "unsupported type")
         form = {"messaging_product": "whatsapp", "type": media_type}
         path = f"{self._number_path}/media"

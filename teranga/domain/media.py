@@ -1,16 +1,39 @@
 """A file that a customer sent."""
 
+import io
 import re
-from dataclasses import dataclass, field
+import weakref
+from dataclasses import dataclass
+from typing import IO
 
 MAX_FILE_BYTES = 16 * 1024 * 1024  # WhatsApp's own limit for sound and video
+# What is kept of one customer's files in any 24 hours.
+MAX_BYTES_A_DAY = 100_000_000
 
 
-@dataclass(frozen=True)
 class File:
-    # As the provider declares it, so not to be trusted.
-    media_type: str
-    data: bytes = field(repr=False)
+    """Its `data` is bytes, or an open binary file that it then owns and closes."""
+
+    def __init__(self, media_type: str, data: bytes | IO[bytes]) -> None:
+        # As the provider declares it, so not to be trusted.
+        self.media_type = media_type
+        self._stream = io.BytesIO(data) if isinstance(data, bytes) else data
+        self.size = self._stream.seek(0, io.SEEK_END)
+        weakref.finalize(self, self._stream.close)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, File):
+            return NotImplemented
+        return (self.media_type, self.data) == (other.media_type, other.data)
+
+    def __hash__(self) -> int:
+        return hash(self.size)
+
+    @property
+    def data(self) -> bytes:
+        """The whole content, read into memory each time."""
+        self._stream.seek(0)
+        return self._stream.read()
 
     @property
     def bare_type(self) -> str:

@@ -1,16 +1,49 @@
 """Customers' files. They are kept in SQL, so that every host has them."""
 
+import logging
+import threading
 from collections.abc import Collection
+from pathlib import Path
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, func, insert, select, update
 
-from teranga.domain.media import File
-from teranga.store.schema import media
+from teranga.domain.disk import check_room
+from teranga.domain.media import MAX_BYTES_A_DAY, File, MediaError
+from teranga.store.schema import media, messages
+
+# A driver holds a few copies of the file that it writes, and PostgreSQL has many writers.
+_WRITING = threading.Semaphore(2)
+
+log = logging.getLogger(__name__)
 
 
 def add(connection: Connection, message_seq: int, file: File) -> None:
-    values = {"message_seq": message_seq, "media_type": file.media_type, "data": file.data}
-    connection.execute(insert(media), values)
+    """Keep a message's file, or else note on the message why there was no room for it."""
+    message = connection.execute(select(messages).filter_by(seq=message_seq)).one()
+    try:
+        if connection.dialect.name == "sqlite":
+            check_room(Path(connection.engine.url.database or "").parent)
+        _check_quota(connection, message.conversation_id, message.created_at, file)
+    except MediaError as error:
+        log.warning("a file was not kept", extra={"cause": str(error)})
+        details = message.details | {"media_error": str(error)}
+        connection.execute(update(messages).filter_by(seq=message_seq).values(details=details))
+        return
+    with _WRITING:
+        values = {"message_seq": message_seq, "media_type": file.media_type}
+        connection.execute(insert(media), values | {"data": file.data})
+
+
+def _check_quota(connection: Connection, conversation_id: int, now: float, file: File) -> None:
+    """Count what is stored, so that a turn that is tried again is not charged twice."""
+    kept = connection.scalar(
+        select(func.sum(func.length(media.c.data)))
+        .join_from(media, messages)
+        .where(messages.c.conversation_id == conversation_id)
+        .where(messages.c.created_at > now - 24 * 3600)
+    )
+    if (kept or 0) + file.size > MAX_BYTES_A_DAY:
+        raise MediaError("daily quota")
 
 
 def get(connection: Connection, media_id: int) -> File | None:
