@@ -11,8 +11,8 @@ from graphs.context import Context
 from graphs.model import Document, Draft, Model, Question
 from graphs.protocol import NonsenseError
 from graphs.rate_limit import RateLimit, is_rate_limit
-from graphs.time_limit import within
 from teranga.domain.messages import Route
+from teranga.domain.time_limit import within
 
 TRIES = 2
 # No call starts once a turn has lasted this many time limits.

@@ -12,9 +12,9 @@ from langgraph.prebuilt import ToolNode, ToolRuntime
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from graphs.context import Context
-from graphs.time_limit import within
 from teranga.domain.approvals import Action
 from teranga.domain.records import Record, own
+from teranga.domain.time_limit import within
 from teranga.knowledge.library import Library
 
 TOOL_SECONDS = 8

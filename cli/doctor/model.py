@@ -43,8 +43,8 @@ def model(parts: Parts) -> Iterator[Finding]:
 def _hosted(parts: Parts) -> Finding:
     from cli.assistant import hosted_model, own_tools
     from graphs.fallback import cause_of
-    from graphs.time_limit import within
     from graphs.tools import Toolbox
+    from teranga.domain.time_limit import within
     from teranga.knowledge.library import Library
     from teranga.knowledge.profile_file import EXAMPLE_SHOP
 

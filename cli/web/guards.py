@@ -1,11 +1,13 @@
 """What a request must pass before any route sees it."""
 
-from collections import deque
+from contextlib import suppress
 
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from cli.web.bodies import Bodies, TooLargeError
 from console.teaching.files import UPLOAD_PATH
 from teranga.adapters.base import same_secret
 from teranga.domain.limits import MAX_BODY_BYTES, BadInputError, parse_json
@@ -16,11 +18,12 @@ _NEEDS_TOKEN = ("/v1", "/metrics")
 
 
 class Guards:
-    """The bearer token, then the body's size, then its nesting."""
+    """The bearer token, then the body's size and speed, then its nesting."""
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
         self._token = token
+        self._bodies = Bodies()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # An upload is too large to hold before the login is checked, so its route bounds it.
@@ -32,35 +35,39 @@ class Guards:
             refusal = JSONResponse({"detail": "a valid bearer token is needed"}, 401, challenge)
             return await refusal(scope, receive, send)
 
+        with suppress(ClientDisconnect):
+            await self._pass_on(scope, receive, send, is_json=api)
+        return None
+
+    async def _pass_on(self, scope: Scope, receive: Receive, send: Send, *, is_json: bool) -> None:
         limit = MAX_BODY_BYTES if scope["path"].startswith("/webhooks/") else MAX_API_BODY_BYTES
-        chunks = await _read(headers, receive, limit)
-        if chunks is None:
-            refusal = JSONResponse({"detail": f"the body is larger than {limit} bytes"}, 413)
-            return await refusal(scope, receive, send)
-        if api and (body := b"".join(chunk.get("body", b"") for chunk in chunks)):
+        with self._bodies.holding() as body:
+            unread, app = True, self._app
             try:
-                parse_json(body)
+                await self._bodies.read(body, Headers(scope=scope), receive, limit)
+                if is_json and body.data:
+                    parse_json(bytes(body.data))
+            except TooLargeError:
+                app = JSONResponse({"detail": f"the body is larger than {limit} bytes"}, 413)
+            except TimeoutError:
+                closing = {"Connection": "close"}
+                app = JSONResponse({"detail": "the body came too slowly"}, 408, closing)
             except BadInputError as error:
-                return await JSONResponse({"detail": str(error)}, 400)(scope, receive, send)
+                app = JSONResponse({"detail": str(error)}, 400)
 
-        async def replay() -> Message:
-            return chunks.popleft() if chunks else await receive()
+            async def replay() -> Message:
+                nonlocal unread
+                if not unread:
+                    return await receive()
+                unread = False
+                return {"type": "http.request", "body": bytes(body.data)}
 
-        return await self._app(scope, replay, send)
+            async def answer(message: Message) -> None:
+                self._bodies.release(body)  # a stream's response lasts for minutes
+                await send(message)
+
+            await app(scope, replay, answer)
 
     def _is_authorised(self, headers: Headers) -> bool:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         return scheme.lower() == "bearer" and same_secret(token, self._token)
-
-
-async def _read(headers: Headers, receive: Receive, limit: int) -> deque[Message] | None:
-    """The body's chunks, or None as soon as it is known to be too large."""
-    if int(headers.get("content-length", 0)) > limit:
-        return None
-    chunks: deque[Message] = deque()
-    while not chunks or chunks[-1].get("more_body"):
-        chunks.append(await receive())
-        limit -= len(chunks[-1].get("body", b""))
-        if limit < 0:
-            return None
-    return chunks

@@ -1,11 +1,15 @@
 """Listens, and serves the web app."""
 
 import gc
+import resource
 import socket
+from contextlib import suppress
 from errno import EACCES, EADDRINUSE
 
 from cli.parts import Parts
 from config.settings import SettingError, Settings
+
+_OPEN_FILES = 65_536
 
 
 def address_of(settings: Settings) -> str:
@@ -23,11 +27,21 @@ def listen(settings: Settings) -> socket.socket:
         raise SettingError("TERANGA_HOST is not an address of this machine") from None
 
 
+def _allow_more_connections() -> None:
+    """Raise the soft limit on open files: the usual 1,024 is used up with no error to log."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if 0 <= soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def serve(parts: Parts) -> None:
     import uvicorn
 
     from cli.web.app import build_app
 
+    _allow_more_connections()
     config = uvicorn.Config(
         build_app(parts),
         log_config=None,

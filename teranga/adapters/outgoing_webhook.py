@@ -4,15 +4,16 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
-import httpx
 from standardwebhooks import Webhook
+
+from teranga.adapters import transport
 
 
 class OutgoingWebhook:
     def __init__(self, url: str, secret: str) -> None:
         self._url = url
         self._signer = Webhook(secret)
-        self._http = httpx.Client(timeout=5)
+        self._http = transport.Client(timeout=5)
 
     def tell(self, key: str, type_: str, data: dict[str, Any], at: float) -> bool:
         """Return whether it was taken. Raises `httpx.HTTPError` if nobody answers."""

@@ -28,7 +28,7 @@ class _Found(BaseModel):
 class ShopApi:
     def __init__(self, token: str | None = None) -> None:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._http = httpx.Client(headers=headers, timeout=5)
+        self._http = transport.Client(headers=headers, timeout=5)
 
     def look_up(
         self, kind: Literal["orders", "payments"], url: str, phone: str, country: str
