@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from console.api.tickets import ByAgent
 from teranga.domain.approvals import Verdict
@@ -17,6 +17,8 @@ class SuggestionView(BaseModel):
     answer: str
     asked: int
     phrasings: list[str]
+    cuts: list[str]
+    leftovers: list[str]
 
 
 class SuggestionList(BaseModel):
@@ -27,6 +29,7 @@ class SuggestionDecision(ByAgent):
     decision: Verdict
     question: str | None = None
     answer: str | None = None
+    cleared: list[str] = Field(default_factory=list)
 
 
 class DecidedSuggestion(BaseModel):
@@ -47,9 +50,14 @@ def suggestion_routes(learning: Learning) -> APIRouter:
 
     @router.post("/{suggestion_id}")
     def decide_suggestion(suggestion_id: int, sent: SuggestionDecision) -> DecidedSuggestion:
-        """Accept, edit or reject. 409 once it is decided."""
+        """Accept, edit or reject. 422 while a leftover is not `cleared`, 409 once it is decided."""
         lesson = learning.decide(
-            suggestion_id, sent.agent, sent.decision, sent.question, sent.answer
+            suggestion_id,
+            sent.agent,
+            sent.decision,
+            sent.question,
+            sent.answer,
+            cleared=sent.cleared,
         )
         return DecidedSuggestion(
             id=lesson.id,

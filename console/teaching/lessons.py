@@ -13,7 +13,7 @@ from teranga.domain.cells import as_text, csv_bytes
 from teranga.domain.lessons import Lesson
 from teranga.domain.messages import Route
 from teranga.domain.text import fold
-from teranga.review.learning import Learning
+from teranga.review.learning import Learning, UnclearedError
 
 PAGE = 30
 Typed = Annotated[str, Form()]
@@ -41,6 +41,10 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
             action()
         except REFUSED as error:
             show = suggested if path == "/bot" else learned
+            if isinstance(error, UnclearedError):
+                page = show(request, typed=typed, here=path, uncleared=error.leftovers)
+                page.status_code = Refusal.of(error).status
+                return page
             return show(request, refusal=Refusal.of(error), typed=typed, here=path)
         return RedirectResponse(path, 303)
 
@@ -54,15 +58,17 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
         agent: Annotated[str, acting],
         number: int,
         verdict: Verdict,
+        cleared: Annotated[list[str], Form(default_factory=list)],
         question: Typed = "",
         answer: Typed = "",
     ) -> Response:
         words = {"question": question, "answer": answer} if verdict == "edit" else {}
         return attempt(
             request,
-            lambda: learning.decide(number, agent, verdict, **words),
+            lambda: learning.decide(number, agent, verdict, cleared=cleared, **words),
             "/bot",
             id=number,
+            cleared=cleared,
             **words,
         )
 

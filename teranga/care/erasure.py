@@ -8,7 +8,7 @@ from teranga.care import belongings
 from teranga.care.exclusion import leased
 from teranga.care.progress import Report
 from teranga.domain.messages import Address, Conversation
-from teranga.store import changes, conversations, erased_ids, schema, threads
+from teranga.store import changes, conversations, erased_ids, lessons, schema, threads
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
 
@@ -44,6 +44,7 @@ def erase(connection: Connection, conversation: Conversation) -> dict[str, int]:
     """Erase a conversation's rows and threads. Return each table's count."""
     keep_ids(connection, conversation)
     erase_threads(connection, conversation)
+    lessons.remove_phrasings_from(connection, conversation.id)
     theirs = schema.conversations.c.id == conversation.id
     erased = belongings.erase(connection, schema.conversations, theirs)
     anonymise(connection, conversation)

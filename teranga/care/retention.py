@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import Column, Connection, Table, delete, exists, or_, select, union
+from sqlalchemy import Column, Connection, Table, delete, exists, or_, select, true, union
 
 from teranga.care import belongings
 from teranga.care.erasure import EXPIRED, anonymise, erase_threads, keep_ids
@@ -49,7 +49,11 @@ def _dated(cutoff: float) -> Iterator[tuple[Table, Column[int], belongings.Condi
         date = table.c.get("closed_at", table.c.get("created_at"))
         for key in table.foreign_keys:
             if date is not None and key.references(schema.conversations):
-                yield table, key.parent, date < cutoff
+                yield table, key.parent, (date < cutoff) & _may_expire(table)
+
+
+def _may_expire(table: Table) -> belongings.Condition:
+    return table.c.status != "accepted" if table is schema.lessons else true()
 
 
 def _is_unfinished(connection: Connection, conversation_id: int) -> bool:
@@ -68,15 +72,17 @@ def _erase_old(connection: Connection, conversation_id: int, cutoff: float) -> N
     keep_ids(connection, conversation, schema.messages.c.created_at < cutoff)
     # The next turn makes the thread again from what is left of the transcript.
     erase_threads(connection, conversation)
-    lessons.make_the_shops(connection, conversation_id, before=cutoff)
     for table, link, is_old in _dated(cutoff):
         chosen = is_old & (link == conversation_id)
         belongings.erase(connection, table, chosen)
         connection.execute(delete(table).where(chosen))
     theirs = belongings.of(schema.conversations, schema.conversations.c.id == conversation_id)
-    if any(connection.scalar(select(exists().select_from(t).where(c))) for t, c in theirs):
+    left = (exists().select_from(t).where(c, _may_expire(t)) for t, c in theirs)
+    if any(connection.scalar(select(found)) for found in left):
         conversations.bump(connection, conversation_id, checkpoint_id=None)
     elif conversation.opted_out_at:  # the number must stay, or their STOP would be forgotten
         conversations.bump(connection, conversation_id, checkpoint_id=None, name=None)
     else:
+        # Only now: for as long as she is known, forgetting her must withdraw them.
+        lessons.make_the_shops(connection, conversation_id)
         anonymise(connection, conversation, EXPIRED)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
+from teranga.domain.likeness import telling_words
 from teranga.domain.names import without_names
-from teranga.domain.text import tokens
+from teranga.domain.text import fold, tokens
 
 _ABOUT_THE = r"(?:pour|concernant|sur|for|about) (?:ma|mon|votre|ta|ton|la|le|my|your)"
 _ORDER = r"commande|cde|cmd|colis|facture|transaction|r[ée]f(?:[ée]rence)?|order|invoice|ticket"
@@ -17,11 +19,18 @@ _CONTACT = re.compile(
     r"[\w.+-]{1,64}@[\w-]+\.[\w.]+"
     r"|(?<![\d/])(?:\+ ?|\(\+?)?\d(?:[ .()\u00a0\u202f-]{0,2}\d){7,14}(?!\d)"
 )
+_LED_CONTACT = re.compile(
+    rf"(?i)(?:\b(?:au|à|sur|le|ce|ou|on|to|at|or|num[ée]ro|number) (?:: )?)*(?:{_CONTACT.pattern})"
+)
+_REACHING = re.compile(
+    r"\b(appel|rappel|joi[gn]|contact|ecri[rsv]|numero|telephone|whatsapp|call|reach|write|number)"
+)
 _AMOUNTS = re.compile(
     r"\d{1,3}(?:[ .\u00a0\u202f]\d{3})*(?: ?- ?\d{1,3}(?:[ .\u00a0\u202f]?\d{3})*)?"
 )
 _DATE = re.compile(r"[0-3]?\d([.-])[01]?\d\1(?:19|20)\d\d")
 _CURRENCY = re.compile(r"(?i) ?(?:f|fr|francs?|f?cfa|xof|gnf|€)\b")
+_WORD = re.compile(r"\+?\w+|[%€$]")
 _CLAUSE_END = re.compile(r"(?<=[,;!?\n])|(?<=\.)(?=\s)")
 
 _REMOVALS = [
@@ -44,13 +53,28 @@ def anonymous(text: str, private: Iterable[str] = (), *, by_customer: bool = Tru
     return _tidied(text)
 
 
+def cuts(written: str, kept: str) -> list[str]:
+    """Return the runs of words that were written and are not kept."""
+    words = list(_WORD.finditer(written))
+    before, after = [fold(word[0]) for word in words], list(map(fold, _WORD.findall(kept)))
+    changes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return [
+        " ".join(written[words[first].start() : words[last - 1].end()].split())
+        for change, first, last, _, _ in changes
+        if change in {"delete", "replace"}
+    ]
+
+
 def _without_contact(clause: str) -> str:
-    """The whole clause goes: "call me on" says nothing without its number."""
+    """Take a phone or an address out, with its clause if that only says where to call."""
     for found in _CONTACT.finditer(clause):
         is_price = _AMOUNTS.fullmatch(found[0]) and _CURRENCY.match(clause, found.end())
         if not (is_price or _DATE.fullmatch(found[0])):
-            is_question = clause.rstrip().endswith("?")
-            return _CONTACT.sub("", clause) if is_question else "." * clause.endswith((".", "!"))
+            rest = _LED_CONTACT.sub("", clause)
+            says_more = len(telling_words(rest)) > 2 and not _REACHING.search(fold(rest))
+            if says_more or re.search(r"\d", rest) or clause.rstrip().endswith("?"):
+                return rest
+            return "." * clause.endswith((".", "!"))
     return clause
 
 

@@ -25,7 +25,7 @@ class Lesson:
     route: Route | None
     decided_by: str | None
     created_at: float
-    # What staff need to judge a pending lesson. It goes once they have.
+    # Its `cuts` while it is pending. They hold names and numbers, so they go with the decision.
     details: dict[str, list[str]] | None = field(default=None, compare=False)
 
 
@@ -40,3 +40,7 @@ class Suggestion:
     asked: int
     # The other ways in which this same answer was asked for. They are accepted with it.
     phrasings: list[str]
+    # What was taken out of the agent's answer.
+    cuts: list[str] = field(default_factory=list)
+    # The names, numbers and debts that staff must clear, or edit out, to accept it.
+    leftovers: list[str] = field(default_factory=list)

@@ -1,8 +1,12 @@
 """What staff may teach the bot, and take back. Every worker reads the accepted lessons."""
 
-from sqlalchemy import Connection
+from collections.abc import Collection
+from dataclasses import replace
+
+from sqlalchemy import Connection, null
 
 from teranga.domain.approvals import Verdict
+from teranga.domain.leftovers import leftovers, still_left
 from teranga.domain.lessons import (
     MAX_ANSWER_LENGTH,
     MAX_QUESTION_LENGTH,
@@ -16,9 +20,19 @@ from teranga.domain.messages import Route
 from teranga.domain.text import as_typed, tokens
 from teranga.review.grouping import grouped_with, pending_suggestions, rephrasing
 from teranga.review.refusals import ConflictError, NotFoundError
-from teranga.review.suggesting import words_answered_by
+from teranga.review.suggesting import for_review, own_words, words_answered_by
 from teranga.store import conversations, lessons, transcript
 from teranga.store.database import Database
+
+
+class UnclearedError(BadInputError):
+    def __init__(self, left: list[str], uncleared: list[str]) -> None:
+        super().__init__(
+            "these may be one customer's: edit them out, or list them in `cleared`: "
+            + "; ".join(uncleared)
+        )
+        # All that the words hold, cleared or not.
+        self.leftovers = left
 
 
 class Learning:
@@ -28,7 +42,7 @@ class Learning:
     def suggestions(self, kind: LessonKind = "faq") -> list[Suggestion]:
         """Most asked first."""
         with self._database.read() as connection:
-            return pending_suggestions(connection, kind)
+            return [for_review(connection, one) for one in pending_suggestions(connection, kind)]
 
     def decide(
         self,
@@ -37,8 +51,13 @@ class Learning:
         verdict: Verdict,
         question: str | None = None,
         answer: str | None = None,
+        *,
+        cleared: Collection[str] = (),
     ) -> Lesson:
-        """A `question` or an `answer` replaces the suggested one."""
+        """Decide a suggestion. A `question` or an `answer` replaces the suggested one.
+
+        `cleared` lists the leftovers that anyone may be told.
+        """
         checked_id(agent, "agent")
         if verdict == "edit" and question is None and answer is None:
             raise BadInputError("the decision edit needs a question or an answer")
@@ -49,9 +68,11 @@ class Learning:
             others = grouped_with(connection, lesson)
             if verdict == "reject":
                 ids = [each.id for each in (lesson, *others)]
-                lessons.change(connection, ids, status="rejected", decided_by=agent)
+                lessons.change(connection, ids, status="rejected", decided_by=agent, details=null())
             else:
-                _accept(connection, lesson, others, agent, _words(lesson, question, answer))
+                words = _words(lesson, question, answer)
+                _require_cleared(lesson, words, cleared)
+                _accept(connection, lesson, others, agent, words)
             return _existing(connection, lesson.id)
 
     def learned(self) -> list[Lesson]:
@@ -100,7 +121,10 @@ class Learning:
                 lessons.change(
                     connection, _phrasings_of(connection, lesson), answer=words["answer"]
                 )
-            lessons.change(connection, [lesson.id], decided_by=agent, **words)
+            source = _source(lesson, words)
+            lessons.change(
+                connection, [lesson.id], conversation_id=source, decided_by=agent, **words
+            )
 
     def remove(self, lesson_id: int) -> None:
         with self._database.write() as connection:
@@ -115,13 +139,28 @@ def _accept(
     for earlier in lessons.listed(connection, "accepted", kind="faq") if is_entry else ():
         if tokens(earlier.question) == tokens(words["question"]):  # a new price replaces the old
             lessons.remove(connection, [earlier.id, *_phrasings_of(connection, earlier)])
-    accepted = {"status": "accepted", "decided_by": agent}
-    kept = [other.id for other in rephrasing(lesson, others)]
+    accepted = {"status": "accepted", "decided_by": agent, "details": null()}
+    # Staff cannot edit a phrasing as they accept, so one with a leftover is not offered.
+    kept = [other.id for other in rephrasing(lesson, others) if not leftovers(other.question)]
     lessons.remove(connection, [other.id for other in others if other.id not in kept])
     lessons.change(connection, kept, kind="phrasing", answer=words["answer"], **accepted)
-    # An entry that she has read and accepted is the shop's own, like a row of its files.
-    source = None if is_entry else lesson.conversation_id
+    source = _source(lesson, words)
     lessons.change(connection, [lesson.id], conversation_id=source, **accepted, **words)
+
+
+def _source(lesson: Lesson, words: dict[str, str]) -> int | None:
+    """Return whose erasure withdraws it. An answer that staff rewrote is the shop's own."""
+    was = lesson.answer or ""
+    is_rewritten = lesson.kind == "faq" and tokens(words.get("answer", was)) != tokens(was)
+    return None if is_rewritten else lesson.conversation_id
+
+
+def _require_cleared(lesson: Lesson, words: dict[str, str], cleared: Collection[str]) -> None:
+    edited = replace(lesson, question=words["question"], answer=words["answer"])
+    before, texts = leftovers(*own_words(lesson)), own_words(edited)
+    left = before if edited == lesson else still_left(before, *texts)
+    if uncleared := [each for each in left if each not in cleared]:
+        raise UnclearedError(left, uncleared)
 
 
 def _phrasings_of(connection: Connection, lesson: Lesson) -> list[int]:

@@ -1,14 +1,17 @@
 """Proposes lessons, inside the caller's transaction. The bot uses none until staff accept it."""
 
+from dataclasses import replace
+
 from sqlalchemy import Connection
 
 from teranga.domain.anonymity import anonymous
-from teranga.domain.lessons import MAX_QUESTION_LENGTH, LessonKind
+from teranga.domain.leftovers import leftovers
+from teranga.domain.lessons import MAX_QUESTION_LENGTH, Lesson, LessonKind, Suggestion
 from teranga.domain.likeness import stems, telling_words
 from teranga.domain.messages import Conversation, Message
 from teranga.domain.tickets import Ticket
 from teranga.review import alerts
-from teranga.review.exchange import reusable_exchange
+from teranga.review.exchange import Exchange, reusable_exchange
 from teranga.store import accounts, approvals, conversations, lessons, transcript
 
 _MESSAGES_READ = 60
@@ -27,7 +30,7 @@ def suggest_entry(connection: Connection, ticket: Ticket, now: float) -> None:
     if settlement or "dispute" in {ticket.reason, *(message.route for message in said)}:
         return
     exchange = reusable_exchange(said, names_around(connection, conversation))
-    if exchange and (lesson_id := _suggest(connection, "faq", conversation, *exchange, now)):
+    if exchange and (lesson_id := _suggest(connection, "faq", conversation, exchange, now)):
         alerts.tell(connection, ticket.agent, "suggestion", ticket, now, lesson_id=lesson_id)
 
 
@@ -38,7 +41,7 @@ def suggest_phrasing(connection: Connection, conversation: Conversation, now: fl
     if menu and menu.details.get("options") and chosen.text:
         question = words_answered_by(connection, conversation, menu)
         if telling_words(question):
-            _suggest(connection, "phrasing", conversation, question, chosen.text, now)
+            _suggest(connection, "phrasing", conversation, Exchange(question, chosen.text, []), now)
 
 
 def words_answered_by(connection: Connection, conversation: Conversation, reply: Message) -> str:
@@ -46,6 +49,24 @@ def words_answered_by(connection: Connection, conversation: Conversation, reply:
     turn = transcript.turn_before(connection, reply)
     text = "\n".join(message.text for message in turn if message.text)[:MAX_QUESTION_LENGTH]
     return anonymous(text, names_around(connection, conversation))
+
+
+def for_review(connection: Connection, suggestion: Suggestion) -> Suggestion:
+    """Add what staff must see before they accept it."""
+    lesson = lessons.get(connection, suggestion.id)
+    if lesson is None:
+        return suggestion
+    return replace(
+        suggestion,
+        phrasings=[question for question in suggestion.phrasings if not leftovers(question)],
+        cuts=(lesson.details or {}).get("cuts", []),
+        leftovers=leftovers(*own_words(lesson)),
+    )
+
+
+def own_words(lesson: Lesson) -> list[str]:
+    """Return the texts that came from a conversation. A phrasing's answer is the shop's."""
+    return [lesson.question, lesson.answer or ""] if lesson.kind == "faq" else [lesson.question]
 
 
 def names_around(connection: Connection, conversation: Conversation) -> list[str]:
@@ -56,11 +77,11 @@ def _suggest(
     connection: Connection,
     kind: LessonKind,
     conversation: Conversation,
-    question: str,
-    answer: str,
+    exchange: Exchange,
     now: float,
 ) -> int | None:
     """Staff are not asked again what they have decided."""
+    question, answer, cuts = exchange
     decided = [
         *lessons.listed(connection, "rejected", _DECISIONS_REMEMBERED, kind=kind),
         *lessons.listed(connection, "accepted", answer=answer),
@@ -68,5 +89,5 @@ def _suggest(
     for lesson in decided:
         if (stems(lesson.question), stems(lesson.answer or "")) == (stems(question), stems(answer)):
             return None
-    words = {"question": question, "answer": answer}
+    words = {"question": question, "answer": answer, "details": {"cuts": cuts}}
     return lessons.add(connection, kind, now, conversation_id=conversation.id, **words).id

@@ -11,7 +11,8 @@ from teranga.domain.staff import StaffMessage
 from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
 from teranga.review.grouping import suggestion_at
-from teranga.staff.wording import Card, Wording
+from teranga.review.suggesting import for_review
+from teranga.staff.wording import Card, Wording, in_quotes
 from teranga.store import approvals, conversations, tickets, transcript
 
 LAST_WORDS = 3
@@ -72,11 +73,20 @@ class Cards:
         return Card(text, say.buttons(name, "approve", "reject"), approval=approval)
 
     def suggestion(self, suggestion: Suggestion) -> Card:
-        name = f"F{suggestion.id}"
+        say, name = self.say, f"F{suggestion.id}"
+        suggestion = for_review(self.connection, suggestion)
         question = " / ".join([suggestion.question, *suggestion.phrasings])
         values = {"name": name, "asked": suggestion.asked, "answer": suggestion.answer}
-        text = self.say("suggestion", question=question, **values)
-        return Card(text, self.say.buttons(name, "keep", "ignore"), lesson_id=suggestion.id)
+        lines = [say("suggestion", question=question, **values)]
+        if suggestion.cuts:
+            lines.append(say("cuts", cuts=in_quotes(suggestion.cuts)))
+        if suggestion.leftovers:
+            lines.append(say("leftovers", name=name, leftovers=in_quotes(suggestion.leftovers)))
+            buttons = say.buttons(name, "ignore")
+        else:
+            lines.append(say("how_to_keep", name=name))
+            buttons = say.buttons(name, "keep", "ignore")
+        return Card("\n".join(lines), buttons, lesson_id=suggestion.id)
 
     def unsettled(self, conversation_id: int) -> list[Message]:
         """The customer's latest messages that no closed ticket has dealt with."""

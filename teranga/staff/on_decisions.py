@@ -2,11 +2,12 @@
 
 from teranga.domain.approvals import Approval, Verdict
 from teranga.review.grouping import suggestion_at
+from teranga.review.learning import UnclearedError
 from teranga.review.refusals import ConflictError, DecidedError, NotFoundError
 from teranga.staff.cards import Cards
 from teranga.staff.commands import Command
 from teranga.staff.request import Request
-from teranga.staff.wording import Card
+from teranga.staff.wording import Card, in_quotes
 from teranga.store import approvals, tickets
 
 _APPROVALS_OFFERED = 3
@@ -93,6 +94,9 @@ def _teach(request: Request, command: Command, lesson_id: int | None) -> list[Ca
         lesson = request.learning.decide(
             lesson_id, request.agent, verdict, None, command.text or None
         )
+    except UnclearedError as error:
+        text = say("leftovers", name=f"F{lesson_id}", leftovers=in_quotes(error.leftovers))
+        return [Card(text, lesson_id=lesson_id)]
     except (NotFoundError, ConflictError):
         return [Card(say("suggestion_gone", name=f"F{lesson_id}"))]
     key = "ignored" if verdict == "reject" else "kept"

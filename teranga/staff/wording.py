@@ -75,6 +75,10 @@ class Wording:
         return f"« {one_line(self.content(message), length)} »"
 
 
+def in_quotes(texts: Sequence[str]) -> str:
+    return ", ".join(f"« {text} »" for text in texts)
+
+
 def ticket_button(verb: str, ticket: Ticket, argument: str = "") -> Option:
     title = one_line(f"#{ticket.id} {ticket.name or ''}", _BUTTON_LENGTH)
     return Option(id=f"{verb} #{ticket.id} {argument}".strip(), title=title)

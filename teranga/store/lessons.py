@@ -37,7 +37,19 @@ def remove(connection: Connection, ids: Collection[int]) -> None:
     connection.execute(delete(lessons).where(lessons.c.id.in_(ids)))
 
 
-def make_the_shops(connection: Connection, conversation_id: int, before: float) -> None:
-    """Cut accepted lessons loose from a conversation, so that they outlive its messages."""
+def remove_phrasings_from(connection: Connection, conversation_id: int) -> None:
+    """Remove other customers' phrasings of an answer that only this conversation taught."""
+    entries = select(lessons.c.answer).filter_by(kind="faq", status="accepted")
+    source = lessons.c.conversation_id
+    hers = entries.where(source == conversation_id)
+    only_hers = hers.except_(entries.where(source.is_distinct_from(conversation_id)))
+    answers = connection.scalars(only_hers).all()
+    connection.execute(
+        delete(lessons).filter_by(kind="phrasing").where(lessons.c.answer.in_(answers))
+    )
+
+
+def make_the_shops(connection: Connection, conversation_id: int) -> None:
+    """Cut accepted lessons loose from a conversation, so that they outlive it."""
     accepted = update(lessons).filter_by(conversation_id=conversation_id, status="accepted")
-    connection.execute(accepted.where(lessons.c.created_at < before).values(conversation_id=None))
+    connection.execute(accepted.values(conversation_id=None))

@@ -32,7 +32,10 @@ def correct(site, case):
         ticket = queue.step_in(conversation, "staff").id
         queue.reply(ticket, "staff", right)
         queue.close(ticket, "staff")
-        taught += [learning.decide(one.id, "staff", "accept") for one in learning.suggestions()]
+        taught += [
+            learning.decide(one.id, "staff", "accept", cleared=one.leftovers)
+            for one in learning.suggestions()
+        ]
     return bool(taught)
 
 

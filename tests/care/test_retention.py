@@ -49,6 +49,19 @@ def test_what_is_old_goes_unless_it_is_unfinished(install, engine):
         assert read_situation(connection, address, [stored.FIRST_ID]).recorded == {stored.FIRST_ID}
 
 
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_a_lesson_outlives_its_messages_and_stays_hers_while_she_is_known(install, engine):
+    parts = install(engine, filled=True)
+    sql(parts, "UPDATE lessons SET conversation_id = 1, created_at = 1")
+    sql(parts, f"UPDATE messages SET created_at = {parts.database.now()}")
+    sql(parts, "UPDATE messages SET created_at = 1 WHERE seq = 1")
+    erase_older_than(30, parts)
+    assert sql(parts, "SELECT conversation_id FROM lessons") == [(1,)]
+    sql(parts, "UPDATE messages SET created_at = 1")
+    erase_older_than(30, parts)
+    assert sql(parts, "SELECT conversation_id FROM lessons") == [(None,)]
+
+
 def test_a_worker_applies_the_setting(own_site):
     site = own_site(DATABASE_URL="", TERANGA_RETENTION_DAYS="36000", hosted=True)
     shutil.copy(stored.RELEASES[-1] / "data" / "teranga.db", site.data)

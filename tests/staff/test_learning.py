@@ -97,11 +97,11 @@ def test_a_disputes_settlement_is_not_proposed(shop, customer):
 
 
 def test_in_the_console_she_accepts_edits_exports_and_removes(shop, awa):
-    answered_and_closed(shop, QUESTION, ANSWER + " <b>Promis</b> !")
+    answered_and_closed(shop, QUESTION, ANSWER + " <b>promis</b> !")
     [suggestion] = shop.suggestions()
     lesson, edited = f"/bot/lessons/{suggestion['id']}", "1 800 F la gravure :\n- en deux jours"
     with shop.console("Awa") as desk:
-        assert "&lt;b&gt;Promis" in desk.get("/bot").text
+        assert "&lt;b&gt;promis" in desk.get("/bot").text
         assert desk.post(f"/bot/suggestions/{suggestion['id']}/accept").status_code == 403
         assert desk.submit(f"/bot/suggestions/{suggestion['id']}/accept").status_code == 303
         refused = desk.submit(f"{lesson}/edit", question="", answer="Mon brouillon")
@@ -161,10 +161,55 @@ def test_a_phrasing_of_an_answer_in_several_lines_is_edited_in_a_browser(shop, a
     ]
 
 
-def test_forgetting_a_customer_takes_what_was_only_suggested(shop):
-    kept = answered_and_closed(shop, QUESTION, ANSWER)
+def test_forgetting_a_customer_withdraws_what_was_learnt_from_her_unedited(shop):
+    answered_and_closed(shop, "Vous faites la gravure de prénom sur marmite ?", ANSWER)
+    unedited = answered_and_closed(shop, QUESTION, ANSWER)
     decide(shop, shop.suggestions()[0], "accept").raise_for_status()
-    gone = answered_and_closed(shop, "Avez-vous un parking ?", "Oui, derrière la gare.")
-    for customer in (kept, gone):
+    until(lambda: bot_says(shop, QUESTION) == ANSWER)
+    edited = answered_and_closed(shop, "Vous louez des bâches ?", "Oui, 5 000 F la journée.")
+    decide(shop, shop.suggestions()[0], "edit", answer="Oui, sur devis.").raise_for_status()
+    pending = answered_and_closed(shop, "Avez-vous un parking ?", "Oui, derrière la gare.")
+    for customer in (unedited, edited, pending):
         assert shop.run("forget", "whatsapp", customer, "--yes").returncode == 0
-    assert shop.sql("SELECT answer FROM lessons") == [(ANSWER,)]
+    assert shop.sql("SELECT answer FROM lessons") == [("Oui, sur devis.",)]
+    until(lambda: "1 500" not in bot_says(shop, QUESTION))
+
+
+PRIVATE = f"Bonjour Koffi ! {ANSWER} On la dépose chez Nogaye, villa 12."
+
+
+def test_the_api_accepts_only_once_each_leftover_is_cleared(shop):
+    answered_and_closed(shop, QUESTION, PRIVATE)
+    [one] = shop.suggestions()
+    assert (one["cuts"], one["leftovers"]) == (["Bonjour Koffi"], ["Nogaye", "villa 12"])
+    refused = decide(shop, one, "accept", cleared=["Nogaye"])
+    assert (refused.status_code, "villa 12" in refused.text) == (422, True)
+    assert decide(shop, one, "edit", answer="Voyez Nogaye.").status_code == 422
+    assert decide(shop, one, "reject", claered=[]).status_code == 422
+    decide(shop, one, "accept", cleared=one["leftovers"]).raise_for_status()
+    assert shop.sql("SELECT status, details FROM lessons") == [("accepted", None)]
+
+
+def test_in_the_console_she_ticks_a_leftover_or_edits_it_out(shop, awa):
+    answered_and_closed(shop, QUESTION, PRIVATE)
+    path = f"/bot/suggestions/{shop.suggestions()[0]['id']}"
+    words = {"question": QUESTION, "answer": f"{ANSWER} Demandez Nogaye."}
+    with shop.console("Awa") as desk:
+        page = desk.get("/bot").text
+        assert "<q>Bonjour Koffi</q>" in page
+        assert 'name="cleared" value="villa 12"' in page
+        assert desk.submit(f"{path}/accept").status_code == 422
+        refused = desk.submit(f"{path}/edit", **words)
+        assert (refused.status_code, "Demandez Nogaye" in refused.text) == (422, True)
+        assert desk.submit(f"{path}/edit", cleared="Nogaye", **words).status_code == 303
+
+
+def test_her_phone_shows_the_cuts_and_cannot_keep_a_leftover(shop, awa):
+    answered_and_closed(shop, QUESTION, PRIVATE)
+    name = f"F{shop.suggestions()[0]['id']}"
+    awa.say(f"garder {name}")
+    awa.hears("« villa 12 »", "console")
+    awa.say("faq")
+    awa.hears("Retiré de la réponse : « Bonjour Koffi »")
+    awa.say(f"corriger {name} {ANSWER}")
+    awa.hears("est dans la FAQ")

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from teranga.domain.anonymity import anonymous
 from teranga.domain.cells import as_text, as_typed
+from teranga.domain.leftovers import leftovers, still_left
 from teranga.review.exchange import reusable_exchange
 
 
@@ -42,7 +43,7 @@ def test_prices_sizes_places_and_dates_stay(written):
     assert anonymous(written, ["Ali Livraison Abidjan"], by_customer=False) == written
 
 
-def exchange(*lines):
+def found_in(*lines):
     """A line is `author: text`, and the bot's text is its outcome."""
     said = []
     for author, _, text in (line.partition(": ") for line in lines):
@@ -50,6 +51,11 @@ def exchange(*lines):
         about = {"kind": "text", "details": {}, "status": None, "route": None, "outcome": outcome}
         said.append(SimpleNamespace(author=author, text=text, **about))
     return reusable_exchange(said, [])
+
+
+def exchange(*lines):
+    found = found_in(*lines)
+    return found and (found.question, found.answer)
 
 
 def test_the_question_is_the_one_that_the_bot_missed_and_the_answer_has_no_small_talk():
@@ -84,6 +90,8 @@ def test_a_question_whose_answer_sent_the_customer_to_a_person_counts_as_missed(
         ("Vous faites une remise ?", "Exceptionnellement, 10 %."),
         ("Je veux parler à quelqu'un", "Le magasin ferme à 18 h."),
         ("Vous louez des bâches ?", "Je vérifie."),
+        ("Vous louez des bâches ?", "Un instant svp, je vérifie le stock et je reviens vers vous."),
+        ("Vous louez des bâches ?", "Merci pour votre patience. Je vais me renseigner."),
     ],
 )
 def test_what_holds_for_one_customer_or_answers_nothing_is_not_proposed(question, answer):
@@ -112,6 +120,83 @@ def test_only_the_question_and_its_answer_are_kept(question, answer):
 def test_how_to_do_something_with_ones_order_holds_for_anyone():
     question = "Je peux payer ma commande en deux fois ?"
     assert exchange(f"customer: {question}", "bot: escalated", "agent: Oui.") == (question, "Oui.")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Oui. Merci de verser 50 % à la commande.",
+        "Merci d'apporter votre reçu.",
+        "Je demande un acompte de moitié.",
+        "Je vous rappelle que le retrait est gratuit.",
+        "Patientez 48 h avant de laver.",
+        "Je vérifie chaque article avant l'envoi.",
+        "Désolé pour le retard la livraison prend 3 jours.",
+        "Oui. Pouvez-vous verser 50 % ?",
+        "Thanks for paying half upfront.",
+    ],
+)
+def test_an_answer_that_opens_like_a_courtesy_is_kept_whole(answer):
+    found = found_in("customer: Vous louez des bâches ?", "bot: escalated", f"agent: {answer}")
+    assert (found.answer, found.cuts) == (answer, [])
+
+
+def test_each_cut_is_listed_and_a_phone_takes_no_terms_with_it():
+    found = found_in(
+        "customer: Vous louez des bâches ?",
+        "bot: escalated",
+        "agent: Bonjour Mme Sow ! Oui. Merci de verser 50 % au 77 123 45 67. C'est prêt lundi.",
+    )
+    assert found.answer == "Oui. Merci de verser 50 %. C'est prêt lundi."
+    assert found.cuts == ["Bonjour Mme Sow", "au 77 123 45 67"]
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("Oui, comme pour Nogaye Wade, villa 12.", ["Nogaye Wade", "villa 12"]),
+        ("Fatou passera, demandez à moussa.", ["Fatou", "moussa"]),
+        ("Remettez-le à Gnilane.", ["Gnilane"]),
+        ("C'est chez les MENDY.", ["MENDY"]),
+        ("Le code du portail est 2500.", ["2500"]),
+        ("Tapez 4521 pour entrer, puis sonnez au B12.", ["4521", "B12"]),
+        ("On passe au 42.", ["42"]),
+        ("Oui, mais vous nous devez 15 000 F.", ["mais vous nous devez 15 000 F"]),
+        ("Il vous reste 3000 F à payer.", ["Il vous reste 3000 F à payer"]),
+        ("You still owe 20 euros.", ["You still owe 20 euros"]),
+    ],
+)
+def test_a_name_a_bare_number_or_a_debt_is_a_leftover(text, left):
+    assert leftovers(text) == left
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Oui, la gravure coûte 1 500 F et prend 2 à 3 jours.",
+        "Entre 12 000 et 15 000 FCFA selon la taille, 1250F les 500g.",
+        "C'est 2500, ou 4 000 les deux. Merci de verser 50 %.",
+        "On livre à Ndioum en 48h, et à Saint-Louis le 12/03/2027.",
+        "Ouvert de 9h à 18h30, sauf le 15 août 2027.",
+        "Par Wave ou Orange Money. Vous devez payer avant l'envoi.",
+        "Le Thioup existe en XL, tailles 38, du 36 au 45, par lot de 6 verres.",
+        "Yes, we deliver to Tamale on Monday for 20 euros. I can send 3 samples.",
+        "Tarifs :\n- Petite : 1 500 F\n- Grande : 2 000 F",
+    ],
+)
+def test_a_plain_answer_has_no_leftover(text):
+    assert leftovers(text) == []
+
+
+def test_an_edit_is_asked_only_about_what_it_kept():
+    before = ["Nogaye Wade", "villa 12"]
+    assert still_left(before, "C'est 12 000 F, au 77 123 45 67, chez Tissus Express.") == []
+    assert still_left(before, "Nogaye est à la maison 12.") == ["Nogaye", "maison 12"]
+
+
+@given(st.text("aB1 0,.:'-hé\n\u00a0½"))
+def test_any_text_can_be_checked(text):
+    assert all(leftovers(text))
 
 
 @given(st.text('a1 =-,\n@"é'))
