@@ -54,7 +54,14 @@ def open_library(parts: Parts, *, wait: bool = False) -> Library:
     elif files:
         log.warning("the encoder is not here yet: running on n-grams while it is fetched")
         threading.Thread(target=set_up, args=(files,), daemon=True).start()
-    return Library(parts.shop_dir, files, parts.cache_dir, _lessons(parts))
+    return Library(
+        parts.shop_dir,
+        files,
+        parts.cache_dir,
+        _lessons(parts),
+        settles=parts.settles,
+        hurried=parts.serving,
+    )
 
 
 def _lessons(parts: Parts) -> Callable[[], list[Lesson]]:
@@ -78,7 +85,7 @@ def build_graph(
 
 
 def own_tools(parts: Parts) -> list[BaseTool]:
-    tools = imported("TERANGA_TOOLS", parts.settings.tools, parts.shop_dir)
+    tools = imported("TERANGA_TOOLS", parts.settings.tools, parts.settings.shop_dir)
     if not all(isinstance(tool, BaseTool) for tool in tools):
         raise SettingError("TERANGA_TOOLS names something that is not a LangChain tool")
     return tools

@@ -1,14 +1,13 @@
 """Wires the settings to the channels that are on."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from cli.plugins import imported
 from config.settings import SettingError, Settings
 from teranga.adapters.base import Adapter
 
 
-def build_adapters(settings: Settings, shop_dir: Path) -> Iterator[Adapter]:
+def build_adapters(settings: Settings) -> Iterator[Adapter]:
     if settings.whatsapp:
         from teranga.adapters.whatsapp import WhatsApp
 
@@ -29,7 +28,7 @@ def build_adapters(settings: Settings, shop_dir: Path) -> Iterator[Adapter]:
         from teranga.adapters.telegram import Telegram
 
         yield Telegram(**settings.telegram.model_dump())
-    for named in imported("TERANGA_CHANNELS", settings.channels, shop_dir):
+    for named in imported("TERANGA_CHANNELS", settings.channels, settings.shop_dir):
         adapter = named() if callable(named) else named
         if not isinstance(adapter, Adapter):
             raise SettingError("TERANGA_CHANNELS names something that is not an Adapter")

@@ -23,6 +23,7 @@ for command in (
     run.web,
     run.worker,
     run.migrate,
+    run.bind,
     doctor.doctor,
     status.status,
     data.backup,

@@ -38,6 +38,13 @@ PORT={port}
 # Telegram, which needs no public address.
 # TERANGA_TELEGRAM__BOT_TOKEN=
 """
+_GITIGNORE = """\
+# Secrets and customers' data stay out of git.
+.env
+data/
+orders.csv
+.before-restore-*/
+"""
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class NewShop:
         texts = {
             "shop.toml": _PROFILE.format(**vars(self) | {"name": _quoted(self.name)}),
             ".env": _ENV.format(port=self.port, public_url=url if self.public_url else f"# {url}"),
+            ".gitignore": _GITIGNORE,
         }
         folder.mkdir(parents=True, exist_ok=True)
         written = {name: _is_free(folder / name) for name in (*texts, "knowledge")}

@@ -12,9 +12,9 @@ from redis import Redis
 from cli.channels import build_adapters
 from cli.embedded_redis import embedded_url
 from cli.owner_only import close_data_folder, close_database
-from cli.shop_sync import Mirror, Publisher
 from config.settings import SettingError, Settings, load_settings
 from teranga.adapters.base import Adapter
+from teranga.care.shop_sync import ShopSync
 from teranga.knowledge.profile_file import EXAMPLE_SHOP, ProfileFile
 from teranga.knowledge.watched import write_whole
 from teranga.review.approvals import Approvals
@@ -27,21 +27,35 @@ from teranga.store.redis_client import connect
 
 if TYPE_CHECKING:
     from teranga.adapters.shop_api import ShopApi
-    from teranga.knowledge.uploads import Uploads
+    from teranga.care.uploads import Uploads
 
 
 class Parts:
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, *, serving: bool = False) -> None:
         self.settings = settings or load_settings()
+        self.serving = serving
 
     @cached_property
     def shop_dir(self) -> Path:
+        """The folder to read. On PostgreSQL, all who serve read their copy of the database's."""
+        own = self.settings.shop_dir
+        if self.settings.postgres_url and (self.serving or not own):
+            self.shop_sync.mirror()
+            return self.shop_sync.copy
+        return own or (self.restored_shop if self.restored_shop.is_dir() else EXAMPLE_SHOP)
+
+    @property
+    def settles(self) -> bool:
+        """Whether to wait for an edited file to settle. A copy's files are written whole."""
+        return self.serving and not self.settings.postgres_url
+
+    def has_shop(self) -> bool:
+        """Whether a shop was named, restored or published."""
         if self.settings.shop_dir:
-            return self.settings.shop_dir
-        if not self.settings.postgres_url:
-            return self.restored_shop if self.restored_shop.is_dir() else EXAMPLE_SHOP
-        self.shop_sync.sync()
-        return self.shop_sync.folder
+            return True
+        if self.settings.postgres_url:
+            return self.shop_sync.is_published()
+        return self.restored_shop.is_dir()
 
     @property
     def restored_shop(self) -> Path:
@@ -49,11 +63,11 @@ class Parts:
         return self.settings.data_dir.resolve() / "restored_shop"
 
     @cached_property
-    def shop_sync(self) -> Publisher | Mirror:
+    def shop_sync(self) -> ShopSync:
         """This host's part in sharing the shop's files, on PostgreSQL."""
-        if self.settings.shop_dir:
-            return Publisher(self.database, self.settings.shop_dir)
-        return Mirror(self.database, self.data_dir / "published_shop")
+        own = self.settings.shop_dir
+        copy, example = self.data_dir / "published_shop", not (own or self.settings.has_provider)
+        return ShopSync(self.database, copy, own, or_example=example)
 
     @cached_property
     def data_dir(self) -> Path:
@@ -109,16 +123,14 @@ class Parts:
 
     @cached_property
     def profile_file(self) -> ProfileFile:
-        return ProfileFile(self.shop_dir, self.cache_dir)
+        return ProfileFile(self.shop_dir, self.cache_dir, settles=self.settles)
 
     @cached_property
     def uploads(self) -> "Uploads":
-        from teranga.knowledge.uploads import Uploads
+        from teranga.care.uploads import Uploads
 
-        is_own = self.shop_dir != EXAMPLE_SHOP and (
-            self.settings.shop_dir is not None or not self.settings.postgres_url
-        )
-        return Uploads(self.shop_dir, self.profile_file.current, is_own)
+        shared = self.shop_sync if self.settings.postgres_url else None
+        return Uploads(self.database, self.shop_dir, self.profile_file.current, shared)
 
     @cached_property
     def queue(self) -> ReviewQueue:
@@ -134,7 +146,7 @@ class Parts:
 
     @cached_property
     def adapters(self) -> dict[str, Adapter]:
-        return {adapter.name: adapter for adapter in build_adapters(self.settings, self.shop_dir)}
+        return {adapter.name: adapter for adapter in build_adapters(self.settings)}
 
     @cached_property
     def shop_api(self) -> "ShopApi":

@@ -8,11 +8,11 @@ from typing import Any
 from config.settings import SettingError
 
 
-def imported(setting: str, paths: str, shop_dir: Path) -> list[Any]:
+def imported(setting: str, paths: str, shop_dir: Path | None) -> list[Any]:
     names = [name.strip() for name in paths.split(",") if name.strip()]
     if names:
         # Last, so that a shop's own `config` cannot take the place of Teranga's.
-        sys.path += [str(shop_dir.resolve()), str(Path.cwd())]
+        sys.path += [str((shop_dir or Path()).resolve()), str(Path.cwd())]
     found = []
     for name in names:
         try:

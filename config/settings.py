@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, DirectoryPath, Field, StringConstraints, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+from rapidfuzz.distance import OSA
 
 from config.channels import (
     AfricasTalkingSettings,
@@ -70,6 +72,9 @@ class Settings(BaseSettings):
         repr=False,
         description="`postgresql://…`, for several hosts; else SQLite in the data folder.",
     )
+    allow_data_loss: bool = Field(
+        default=False, description="Lets a trial start on a Redis or a disk that forgets."
+    )
     api_token: Token | None = Field(
         None, repr=False, description="The bearer token for `/v1`; else generated."
     )
@@ -89,8 +94,8 @@ class Settings(BaseSettings):
         "auto", description="`auto` downloads the encoder, `off` does without; or its folder."
     )
 
-    approve: Annotated[str, _shaped(r"^((refund|change_order|escalate|reply) *,? *)+$")] = Field(
-        "refund,change_order", description="What waits for a person: also `escalate` and `reply`."
+    approve: Annotated[str, _shaped(r"^((refund|change_order|escalate|reply) *,? *)*$")] = Field(
+        "", description="`escalate`, `reply` or both wait for a person, as actions always do."
     )
     webhook_url: Url | None = Field(None, repr=False, description="Told of tickets and approvals.")
     webhook_secret: str | None = Field(
@@ -159,11 +164,19 @@ class Settings(BaseSettings):
     def transcriber_name(self) -> str:
         # A server that needs no key may well be deaf.
         has_key = os.environ.get("OPENAI_API_KEY", "") not in {"", NO_KEY}
-        return self.transcriber or (DEFAULT_TRANSCRIBER if has_key else "off")
+        hosted = has_key and self.model != "local"
+        return self.transcriber or (DEFAULT_TRANSCRIBER if hosted else "off")
+
+    @property
+    def has_provider(self) -> bool:
+        """Whether a channel is on that real customers may write to."""
+        return any([self.whatsapp, self.twilio, self.africastalking, self.telegram, self.channels])
 
 
 def load_settings() -> Settings:
     """Read the environment, into which the command line has already loaded `.env`."""
+    if slips := [f"{typed} is not a setting: did you mean {meant}?" for typed, meant in _slips()]:
+        raise SettingError(*slips)
     try:
         settings = Settings()
     except ValidationError as error:
@@ -190,6 +203,32 @@ def setting_fields(model: type[BaseModel] = Settings, prefix: str = PREFIX) -> d
         else:
             fields[str(field.validation_alias or prefix + name.upper())] = field
     return fields
+
+
+def known_names() -> list[str]:
+    return [*setting_fields(), "OPENAI_API_KEY", "OPENAI_BASE_URL"]
+
+
+def _slips() -> Iterator[tuple[str, str]]:
+    """Each name in the environment that is a typing slip away from a setting, and that setting.
+
+    Other unknown names pass: a newer release, or another program, may have set them.
+    """
+    known = known_names()
+    for typed, value in sorted(os.environ.items()):
+        name = typed.upper()
+        # Kubernetes and Docker announce a service named teranga in such variables.
+        if name in known or not value or value.startswith("tcp://"):
+            continue
+        meant = min(known, key=lambda other: OSA.distance(name, other))
+        if name.removeprefix(PREFIX) in known:
+            meant, is_slip = name.removeprefix(PREFIX), name.removeprefix(PREFIX) not in os.environ
+        elif meant.startswith(PREFIX):
+            is_slip = OSA.distance(name, meant) <= 2
+        else:
+            is_slip = "_" in meant and meant not in os.environ and OSA.distance(name, meant) == 1
+        if is_slip:
+            yield typed, meant
 
 
 def _described(error: Any) -> str:

@@ -31,8 +31,11 @@ class Banners:
             if queue.model_fault:
                 yield say("banner.model", cause=queue.model_fault)
         with self.database.read() as connection:
-            refused = switches.account_faults(connection)
+            refused = switches.faults(connection, switches.ACCOUNT_FAULT)
+            unreadable = switches.faults(connection, switches.FILE_FAULT)
             missed = staff_messages.failures(connection, self.database.now())
+        for name, cause in unreadable.items():
+            yield say("banner.file", name=name, cause=cause)
         for channel, code in refused.items():
             yield say("banner.account", channel=say(f"channel.{channel}"), code=code)
         for agent, cause in {agent: cause for agent, _, cause in missed}.items():

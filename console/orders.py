@@ -44,7 +44,7 @@ class Orders:
         with self._reading:
             file = self._file(profile.country)
             file.refresh()
-        return None if file.value is None and file.problem else own(file.value or [], phone)
+        return None if file.problem else own(file.value or [], phone)
 
     def _ask(self, url: str, phone: str, country: str, _period: float) -> list[Record] | None:
         try:

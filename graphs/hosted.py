@@ -14,8 +14,10 @@ from graphs.protocol import Caller, NonsenseError
 from teranga.domain.limits import storable
 from teranga.domain.messages import Route
 from teranga.domain.profile import Profile
+from teranga.domain.text import cut
 
 MAX_ANSWER_LENGTH = 2000
+MAX_PASSAGE_LENGTH = 2000
 _REMEMBERED_LENGTH = 600
 
 
@@ -46,7 +48,10 @@ class Hosted:
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
         matches = {f"p{n}": as_match(d) for n, d in enumerate(documents[:MAX_DOCUMENTS], start=1)}
-        passages = [{"id": id_, "title": m.title, "text": m.text} for id_, m in matches.items()]
+        passages = [
+            {"id": id_, "title": cut(match.title, 200), "text": cut(match.text, MAX_PASSAGE_LENGTH)}
+            for id_, match in matches.items()
+        ]
         files = {"shop": self._profile().name, "passages": passages}
         prompt = [
             SystemMessage(

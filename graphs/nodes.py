@@ -13,12 +13,15 @@ from graphs.model import Draft, Model, Question
 from graphs.rag import RagGraph
 from graphs.state import WINDOW, RoutingState
 from teranga.domain.messages import Route
+from teranga.domain.text import cut
 from teranga.domain.tickets import Reason
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.lexicon import language_of
 
 # A longer message goes to a person unread: a complaint could be anywhere in it.
 MAX_READ_LENGTH = 2000
+# With a handover's sentence after it, this is still one WhatsApp message.
+MAX_REPLY_LENGTH = 3500
 
 Update = dict[str, Any]
 
@@ -84,6 +87,10 @@ class Nodes:
             draft, logs = found["draft"], logs + found["logs"]
             if self.library.current().is_mistake(str(message.text), draft.text):
                 draft, logs = Draft(), [*logs, "Réponse signalée comme fausse"]
+        if any(map(self.library.current().shop.is_withheld, draft.sources)):
+            draft, logs = Draft(), [*logs, "Fichier illisible"]
+        if len(draft.text) > MAX_REPLY_LENGTH:
+            draft = Draft(cut(draft.text, MAX_REPLY_LENGTH), draft.sources, partial=True)
         found_out = {"sources": list(draft.sources), "logs": logs}
         if draft.partial or not draft.text:
             return {**found_out, "reason": "unknown", "partial_answer": draft.text}

@@ -32,7 +32,9 @@ def build_routing_graph(
     model = model or Local(library)
 
     def shortlist(query: str) -> Sequence[Document]:
-        return library.current().shortlist(query, MAX_DOCUMENTS)
+        current = library.current()
+        found = current.shortlist(query, MAX_DOCUMENTS)
+        return [match for match in found if not current.shop.is_withheld(match.source)]
 
     retriever = None if isinstance(model, Local) else shortlist
     rag = build_rag_agent(retriever, model.answer, library=library, toolbox=toolbox)

@@ -1,4 +1,4 @@
-"""Which parts of a turn wait for a person, by the shop's setting."""
+"""Which parts of a turn wait for a person: actions always, and words by the shop's setting."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -25,14 +25,17 @@ def hold_back(
     for action, args in decision.proposals:
         if (action, args.get("order")) not in waiting:
             waiting.add((action, args.get("order")))
-            decided = {} if action in approve else {"status": "accepted", "decided_at": now}
-            hold(connection, conversation_id, action, args, profile, now, **decided)
+            hold(connection, conversation_id, action, args, profile, now)
     if decision.reply is None:
         return decision
 
     text, recorded = decision.reply, {"details": decision.recorded}
     # A failure is not an opinion to be approved, and an open ticket is already with staff.
-    if "escalate" in approve and decision.reason not in {None, "error"} and not situation.ticket:
+    if (
+        "escalate" in approve
+        and decision.reason not in {None, "error", "paused"}
+        and not situation.ticket
+    ):
         if ("escalate", None) not in waiting:
             args = {"reason": decision.reason, "text": text}
             hold(connection, conversation_id, "escalate", args, profile, now, **recorded)

@@ -33,6 +33,7 @@ from worker.approving import Approving
 from worker.arrivals import Transcriber
 from worker.attendant import Attendant
 from worker.delivery import Delivery
+from worker.file_faults import FileFaults
 from worker.keeper import RENEW_EVERY_SECONDS, Keeper
 from worker.receipts import Receipts
 from worker.reminders import REMINDERS, Reminders
@@ -83,8 +84,10 @@ class Worker:
             "mailboxes": (0.1, mailboxes.sweep),
             "rows": (0.5, partial(wake_due_rows, self.database, mailboxes)),
             "rounds": (rounds.EVERY_SECONDS, partial(mailboxes.wake, rounds.ROUNDS)),
-            # Asking is what makes the library look for edits, and no customer may be asking.
-            "files": (CHECK_EVERY_SECONDS / 4, self.library.current),
+            "files": (
+                CHECK_EVERY_SECONDS / 4,
+                FileFaults(self.database, mailboxes.redis, self.library),
+            ),
         }
         if self.retention_days:
             erase = partial(mailboxes.wake, retention.RETENTION)

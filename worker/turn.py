@@ -112,9 +112,13 @@ class Turns:
             return Decision()
         if any(message.restored for message in messages):
             return Decision(reason="undelivered")
-        if flood or situation.paused or opted_out:
-            return Decision(reason="flood" if flood else "undelivered" if opted_out else "paused")
-        if lease.tries > MAX_TRIES:
+        if flood or opted_out:
+            return Decision(reason="flood" if flood else "undelivered")
+        if situation.paused:
+            language = situation.conversation.language if situation.conversation else None
+            promise = self.profile().handover("handover_error", language, self.database.now())
+            decision = Decision(promise, "human", "escalated", "paused")
+        elif lease.tries > MAX_TRIES:
             decision = Decision(self.profile().say("handover_error"), "human", "escalated", "error")
         else:
             with self._typing(messages[-1]):

@@ -7,19 +7,18 @@ from pathlib import Path
 
 from cli.errors import CommandError
 from cli.parts import Parts
-from cli.shop_sync import Publisher
 from teranga.knowledge.own_files import own_files
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
-from teranga.store import shop_files
 
 
 def served_files(parts: Parts) -> dict[str, Path] | None:
     """None while the install serves the packaged example."""
-    if parts.settings.postgres_url and not parts.settings.shop_dir:
-        with parts.database.read() as connection:
-            if not shop_files.digests(connection):
-                return None
-    return None if _is_example(parts.shop_dir) else own_files(parts.shop_dir)
+    if parts.settings.postgres_url and parts.shop_sync.is_published():
+        parts.shop_sync.mirror()
+        return own_files(parts.shop_sync.copy)
+    return (
+        own_files(parts.shop_dir) if parts.has_shop() and not _is_example(parts.shop_dir) else None
+    )
 
 
 def displaced_by(staged: Path, parts: Parts) -> list[str]:
@@ -32,9 +31,10 @@ def displaced_by(staged: Path, parts: Parts) -> list[str]:
 
 def put_in_place(staged: Path, parts: Parts) -> str:
     """Return where the files now are."""
-    if parts.settings.postgres_url and not parts.settings.shop_dir:
-        Publisher(parts.database, staged).sync()
-        return "PostgreSQL"
+    if parts.settings.postgres_url:
+        parts.shop_sync.replace_all(staged)
+        if not parts.settings.shop_dir:
+            return "PostgreSQL"
     folder = parts.settings.shop_dir or parts.restored_shop
     folder.mkdir(exist_ok=True)
     old = {name: path for name, path in own_files(folder).items() if not _same(path, staged / name)}
@@ -48,8 +48,6 @@ def put_in_place(staged: Path, parts: Parts) -> str:
             target.parent.mkdir(parents=True, exist_ok=True)
             # Hidden until it is whole, since a worker may be reading the folder.
             Path(shutil.copyfile(source, target.with_name(".restoring"))).replace(target)
-    if parts.settings.postgres_url:
-        Publisher(parts.database, folder).sync()
     return str(folder.resolve())
 
 

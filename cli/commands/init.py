@@ -18,9 +18,8 @@ def init(
     language: Annotated[str | None, typer.Option(help="fr or en; else fr.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Else the country's.")] = None,
     example: Annotated[
-        bool | None,
-        typer.Option("--example/--empty", help="Start from the example's files; else yes."),
-    ] = None,
+        bool, typer.Option("--example/--empty", help="Add the example's files, for a trial.")
+    ] = False,
     port: Annotated[int, typer.Option(min=1, max=65535, help="One for each shop.")] = 8000,
     public_url: Annotated[str | None, typer.Option(help="The address that providers call.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
@@ -52,14 +51,13 @@ def init(
     zone = new_shop.timezone_of(country)
     timezone = answer(timezone, "Its time zone", zone, new_shop.checked_timezone)
     language = answer(language, "Its language, fr or en", "fr", new_shop.checked_language)
-    if example is None:
-        asks = asks and not (folder / "knowledge").exists()
-        example = not asks or typer.confirm("Start from the example's files?", default=True)
 
     shop = new_shop.NewShop(name, language, country, timezone, port, public_url, example)
     written = shop.write(folder)
     for file, is_new in written.items():
         show(indented("wrote" if is_new else "kept", str(folder / file)))
     if example and written["knowledge"]:
-        show("The example's prices are invented: replace them before customers write.", "yellow")
+        show(
+            "The example's prices are invented. They stop answering once you add a file.", "yellow"
+        )
     show(f"Put your own files in {folder / 'knowledge'}, then run `teranga up` in {folder}.")

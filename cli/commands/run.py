@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cli.errors import CommandError
 from cli.terminal import Json
 
 if TYPE_CHECKING:
+    from cli.admission import Admission
     from cli.parts import Parts
 
 
@@ -25,8 +27,9 @@ def up() -> None:
     parts = _ready_parts()
     listen(parts.settings).close()  # a port that is taken is best said before anything starts
     _ = parts.database, parts.api_token
+    _require_shop(parts)
     if parts.settings.redis_url:
-        _join(parts)  # else its children would be refused, and restarted, for ever
+        _join(parts)  # a refusal is then said once, and not by each child
     stopping = stop_signal()
     with running(parts, ["web", f"worker --processes {parts.settings.workers}"], {}) as stack:
         stack.watch(until=lambda: stopping.is_set() or _is_listening(parts))
@@ -74,12 +77,22 @@ def _work(slots: int | None) -> None:
     _exit_on_a_signal()
     parts = _ready_parts()
     _require_redis(parts)
-    _join(parts)
+    _join(parts).admitted.wait()  # or it could take another shop's customers
+    if parts.settings.postgres_url:
+        _wait_for_shop(parts)
 
     from cli.worker import build_worker
 
     build_worker(parts).run(slots or parts.settings.slots)
     os._exit(0)  # a turn that was handed back may still be waiting on a model
+
+
+def _wait_for_shop(parts: "Parts") -> None:
+    if parts.settings.has_provider and not parts.has_shop():
+        logging.getLogger(__name__).warning("waiting for the shop's files: upload or publish them")
+        while not parts.has_shop():
+            time.sleep(1)
+    parts.shop_sync.sync()
 
 
 def _exit_on_a_signal() -> None:
@@ -95,16 +108,34 @@ def migrate(json: Json = False) -> None:
     typer.echo(dumps({"version": revision}) if json else f"The database is at version {revision}.")
 
 
+def bind(
+    yes: Annotated[bool, typer.Option("--yes", help="Even if Redis serves another.")] = False,
+) -> None:
+    """Bind this Redis and this database to each other, after one was lost or replaced."""
+    from cli.parts import Parts
+    from cli.stack import borrowed_redis
+    from teranga.store import binding
+
+    parts = Parts()
+    with borrowed_redis(parts):
+        if binding.pairing(parts.database, parts.redis) == "taken" and not yes:
+            raise CommandError(
+                "this Redis serves another database, whose waiting messages would come to this"
+                " one. If that database is gone, pass --yes"
+            )
+        binding.bind(parts.database, parts.redis)
+    typer.echo("This Redis and this database are bound to each other.")
+
+
 def _ready_parts() -> "Parts":
-    from cli import platforms
+    from cli import data_loss
     from cli.logs import set_up_logs
     from cli.parts import Parts
 
-    parts = Parts()
+    parts = Parts(serving=True)
     set_up_logs(parts.settings.log_level)
     _ = parts.redis  # checks the address
-    if lost := platforms.disk_fault(parts):
-        logging.getLogger(__name__).error("%s; %s", lost, platforms.REMEDY)
+    data_loss.refuse(parts.settings, data_loss.disk_fault(parts))
     return parts
 
 
@@ -120,16 +151,33 @@ def _require_redis(parts: "Parts") -> None:
         time.sleep(0.1)
 
 
-def _join(parts: "Parts") -> None:
-    """Take this host's place among the others: SQLite allows none."""
-    from cli.one_host import require_one_host
-    from cli.shop_sync import keep_in_step
-    from teranga.store.host_guard import HostGuard
+def _require_shop(parts: "Parts") -> None:
+    """Refuse to serve real customers from the example, or from a `shop.toml` that is wrong."""
+    from config.settings import SettingError
+    from teranga.knowledge.profile_file import ProfileFile
 
+    settings = parts.settings
+    if settings.has_provider and not settings.postgres_url and not parts.has_shop():
+        raise SettingError(
+            "a channel is on and there is no shop, so customers would be told the example's"
+            " invented prices: run `teranga init`, or set TERANGA_SHOP_DIR"
+        )
+    profile = ProfileFile(settings.shop_dir or parts.shop_dir)
+    profile.refresh()
+    if profile.problem:
+        raise SettingError(f"shop.toml cannot be read: {profile.problem}")
+
+
+def _join(parts: "Parts") -> "Admission":
+    """Take this host's place among the others. Nothing is published until it is admitted."""
+    from cli.admission import Admission
+    from teranga.care.shop_sync import keep_in_step
+
+    admission = Admission(parts).start()
+    _require_shop(parts)
     if parts.settings.postgres_url:
-        keep_in_step(parts.shop_sync)
-    else:
-        require_one_host(HostGuard(parts.redis, parts.database.path))
+        keep_in_step(parts.shop_sync, admission.admitted)
+    return admission
 
 
 def _is_listening(parts: "Parts") -> bool:

@@ -70,7 +70,7 @@ def public_address(parts: Parts) -> Iterator[Finding]:
 
 def _adapters(parts: Parts) -> list[Adapter]:
     # Not `parts.adapters`: on PostgreSQL, finding the shop's folder would migrate the database.
-    return list(build_adapters(parts.settings, parts.settings.shop_dir or parts.data_dir))
+    return list(build_adapters(parts.settings))
 
 
 def _account(adapter: Adapter) -> Finding:

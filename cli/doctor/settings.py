@@ -8,12 +8,12 @@ from pathlib import Path
 
 from cli.doctor.findings import Finding, fault, ok, warning
 from cli.parts import Parts
-from config.settings import PREFIX, setting_fields
+from config.settings import PREFIX, known_names
 
 
 def names() -> Iterator[Finding]:
-    """A misspelt name is ignored at the start, so that an older release can run on newer ones."""
-    known = [*setting_fields(), "OPENAI_API_KEY", "OPENAI_BASE_URL"]
+    """Report every unknown name. A start refuses only those that are a slip away from one."""
+    known = known_names()
     bare = {name.removeprefix(PREFIX): name for name in known}
     for name in sorted(os.environ):
         if name.upper().startswith(PREFIX) and name.upper() not in known:

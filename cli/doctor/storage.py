@@ -10,11 +10,12 @@ from contextlib import closing
 from redis import RedisError, ResponseError
 from sqlalchemy.exc import DatabaseError
 
-from cli import platforms
+from cli import data_loss
+from cli.admission import MISMATCHES, binds_itself
 from cli.doctor.findings import Finding, fault, ok, warning
 from cli.parts import Parts
 from cli.stack import is_embedded, redis_answers
-from teranga.store import heartbeats, vitals
+from teranga.store import binding, heartbeats, vitals
 from teranga.store.database import Database
 from teranga.store.migrations import REVISIONS, revision_of
 from teranga.store.outages import OUTAGES
@@ -25,8 +26,8 @@ _STARTING_SECONDS = 5
 
 
 def disk(parts: Parts) -> Iterator[Finding]:
-    if lost := platforms.disk_fault(parts):
-        yield fault(lost, f"To keep the shop's data, {platforms.REMEDY}.")
+    if loss := data_loss.disk_fault(parts):
+        yield (warning if parts.settings.allow_data_loss else fault)(*loss)
     try:
         tempfile.TemporaryFile(dir=parts.data_dir).close()
     except OSError as error:
@@ -54,16 +55,14 @@ def redis(parts: Parts) -> Iterator[Finding]:
         yield warning("it does not tell its persistence", "Check that `appendonly` is `yes`.")
         return
     yield ok(f"version {about.get('redis_version')} answers")
-    if not about.get("aof_enabled"):
-        yield warning(
-            "it has no persistence by append-only file: a restart loses accepted messages",
-            "Set `appendonly yes` and `appendfsync always`.",
-        )
-    elif about.get("aof_last_write_status") == "err":
+    if loss := data_loss.redis_fault(parts.redis):
+        yield (warning if parts.settings.allow_data_loss else fault)(*loss)
+    if about.get("aof_last_write_status") == "err":
         yield fault("it cannot write its append-only file", "Free some room on its disk.")
-    if (policy := about.get("maxmemory_policy", "noeviction")) != "noeviction":
-        says = f"it may evict waiting messages ({policy})"
-        yield warning(says, "Set `maxmemory-policy noeviction`.")
+    opened = None if binds_itself(parts) else current_database(parts)
+    if opened and (mismatch := MISMATCHES.get(binding.pairing(opened, parts.redis))):
+        says, _, remedy = mismatch.partition(". ")
+        yield fault(says, f"{remedy}.")
 
 
 def database(parts: Parts) -> Iterator[Finding]:

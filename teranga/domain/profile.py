@@ -5,6 +5,7 @@ from string import Formatter
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
+from phonenumbers import SUPPORTED_REGIONS
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from teranga.domain.hours import OpeningHours
@@ -47,6 +48,13 @@ class Profile(BaseModel):
     canned: dict[str, str] = {}
     endpoints: Endpoints = Endpoints()
     wording: dict[Language, dict[str, str]] = {}
+
+    @field_validator("country")
+    @classmethod
+    def _only_known_countries(cls, country: str) -> str:
+        if country not in SUPPORTED_REGIONS:
+            raise ValueError("it must be a country's two-letter code, such as SN or CI")
+        return country
 
     @field_validator("wording")
     @classmethod

@@ -7,7 +7,7 @@ from teranga.domain.messages import Option
 
 StaffKind = Literal[
     "ticket", "handed", "due_soon", "overdue", "approval",
-    "relay", "undelivered", "suggestion", "summary",
+    "relay", "undelivered", "suggestion", "summary", "notice",
     # What she wrote, what she is answered, and the template that asks her to write.
     "heard", "answer", "template",
 ]  # fmt: skip

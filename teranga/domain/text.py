@@ -28,3 +28,11 @@ def one_line(text: str, length: int) -> str:
     """So that a customer's words cannot pass for a line of Teranga's own."""
     text = " ".join(text.split())
     return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def cut(text: str, length: int) -> str:
+    """Shorten a long text between two words, and never inside a figure such as "7 000"."""
+    if len(text) <= length:
+        return text
+    start = text[:length]
+    return (start.rpartition(" ")[0].rstrip("0123456789 .,\u00a0\u202f") or start) + "…"

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 from teranga.domain.lessons import Lesson
@@ -12,18 +13,23 @@ from teranga.knowledge.free_memory import return_free_memory
 from teranga.knowledge.local.encoder import loaded
 from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.knowledge.local.model import LocalModel
-from teranga.knowledge.local.vectors import Vectors
+from teranga.knowledge.local.vectors import StillEncodingError, Vectors
+from teranga.knowledge.own_files import own_files
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
 from teranga.knowledge.shop import Shop, ShopFolder
 from teranga.knowledge.taught import with_lessons
+from teranga.knowledge.watched import wait_to_settle
 
-CHECK_EVERY_SECONDS = 2
+CHECK_EVERY_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
 
 class Library:
-    """Runs on n-grams alone while `encoder` is None or its files are not ready."""
+    """Runs on n-grams alone while `encoder` is None or its files are not ready.
+
+    If `hurried`, it also does so while many new texts are encoded. See `Watched` for `settles`.
+    """
 
     def __init__(
         self,
@@ -31,16 +37,22 @@ class Library:
         encoder: EncoderFiles | None = None,
         cache_dir: Path | None = None,
         lessons: Callable[[], Sequence[Lesson]] = list,
+        *,
+        settles: bool = False,
+        hurried: bool = False,
     ) -> None:
+        if settles:
+            wait_to_settle(own_files(shop_dir).values())
+        self._hurried = hurried
         self._lessons = lessons
         self.shop_dir = shop_dir
-        self._folder = ShopFolder(shop_dir, cache_dir)
+        self._folder = ShopFolder(shop_dir, cache_dir, settles=settles)
         self._encoder_files = encoder
         self._vectors_path = cache_dir / "vectors.npz" if cache_dir else None
         self._vectors = Vectors(None)
         self._refreshing = threading.Lock()
         self._checked_at = time.monotonic()
-        self._model = self._built(None)
+        self._model = self._indexed(self._read())
 
     @classmethod
     def example(cls) -> "Library":
@@ -58,9 +70,18 @@ class Library:
         if not self._refreshing.acquire(blocking=False):
             return
         try:
-            model = self._built(self._model)
-            if model is not self._model:
+            shop, served = self._read(), self._model.shop
+            indexed = {name: getattr(served, name) for name in ("passages", "examples", "mistakes")}
+            # A new order or sentence needs no new index, and does not wait for one.
+            if (unindexed := replace(shop, **indexed)) != served:
+                # A mended file stays withheld until its new passages are served.
+                held = served.problems if unindexed != shop else {}
+                model = copy(self._model)
+                model.shop = replace(unindexed, problems=held | shop.problems)
                 self._model = model
+            may_encode = self._vectors.encoder and not self._vectors.is_busy
+            if unindexed != shop or (may_encode and not self._model.has_encoder):
+                self._model = self._indexed(shop)
                 return_free_memory()  # left by the old index, or by an encoder loaded late
         except Exception:
             log.exception("the shop's files could not be indexed")
@@ -68,24 +89,17 @@ class Library:
             self._checked_at = time.monotonic()
             self._refreshing.release()
 
-    def _built(self, previous: LocalModel | None) -> LocalModel:
+    def _read(self) -> Shop:
         if self._vectors.encoder is None and self._encoder_files and self._encoder_files.ready:
-            self._vectors, previous = (
-                Vectors(loaded(self._encoder_files), self._vectors_path),
-                None,
-            )
-        shop = with_lessons(self._folder.read(), self._lessons())
-        if previous and previous.shop == shop:
-            return previous
-        if previous and _indexed(previous.shop) == _indexed(shop):
-            model = copy(previous)  # a new order or a new sentence needs no new index
-            model.shop = shop
-            return model
-        model = LocalModel(shop, self._vectors)
-        self._vectors.save()
+            encoder = loaded(self._encoder_files)
+            self._vectors = Vectors(encoder, self._vectors_path, hurried=self._hurried)
+        return with_lessons(self._folder.read(), self._lessons())
+
+    def _indexed(self, shop: Shop) -> LocalModel:
+        try:
+            model = LocalModel(shop, self._vectors)
+            self._vectors.save()
+        except StillEncodingError:
+            model = LocalModel(shop, Vectors(None))
         log.info("indexed", extra={"passages": len(shop.passages), "encoder": model.has_encoder})
         return model
-
-
-def _indexed(shop: Shop) -> tuple[object, ...]:
-    return shop.passages, shop.examples, shop.mistakes

@@ -1,6 +1,7 @@
 """Reads `orders.csv`, which is private: it never becomes a passage."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from teranga.domain.records import Record, phones_in
@@ -20,10 +21,16 @@ _NEEDED = {"phone": "Téléphone", "status": "Statut", "reference": "N° command
 
 
 class OrdersFile(Watched[list[Record]]):
-    def __init__(self, shop_dir: Path, country: str) -> None:
+    def __init__(self, shop_dir: Path, country: str, *, settles: bool = False) -> None:
         # No copy is kept, as it would be one more place that holds customers' numbers.
-        super().__init__(shop_dir / "orders.csv", lambda data: parse_orders(data, country), None)
+        parse = partial(parse_orders, country=country)
+        super().__init__(shop_dir / "orders.csv", parse, None, settles=settles)
         self.country = country
+
+    @property
+    def records(self) -> list[Record] | None:
+        """None if there is no such file. Empty while it cannot be read: a person then answers."""
+        return [] if self.problem else self.value
 
 
 def parse_orders(data: bytes, country: str) -> list[Record]:

@@ -3,6 +3,7 @@
 from pathlib import Path, PurePosixPath
 
 TOP_FILES = ("shop.toml", "examples.csv", "orders.csv")
+_CLUTTER = {"thumbs.db", "desktop.ini"}
 
 
 def own_files(folder: Path) -> dict[str, Path]:
@@ -14,5 +15,7 @@ def own_files(folder: Path) -> dict[str, Path]:
 def is_shared(name: str) -> bool:
     """Nothing hidden, which also keeps a name from the database inside the folder."""
     parts = PurePosixPath(name).parts
-    hidden = "\0" in name or any(part.startswith((".", "__")) for part in parts)
-    return name in TOP_FILES or (name.startswith("knowledge/") and not hidden)
+    hidden = "\0" in name or any(part.startswith((".", "__", "~$")) for part in parts)
+    # Office keeps a "~$" twin of an open file, and editors a "~" one.
+    clutter = name.endswith("~") or PurePosixPath(name).name.lower() in _CLUTTER
+    return name in TOP_FILES or (name.startswith("knowledge/") and not (hidden or clutter))

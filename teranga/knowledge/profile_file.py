@@ -13,8 +13,12 @@ EXAMPLE_SHOP = Path(__file__).parent / "example_shop"
 
 
 class ProfileFile(Watched[Profile]):
-    def __init__(self, shop_dir: Path, keep_in: Path | None = None) -> None:
+    def __init__(
+        self, shop_dir: Path, keep_in: Path | None = None, *, settles: bool = False
+    ) -> None:
         super().__init__(shop_dir / "shop.toml", parse_profile, keep_in)
+        self.refresh()  # at once: the defaults would be another country's
+        self._settles = settles
 
     def current(self) -> Profile:
         self.refresh()

@@ -49,8 +49,7 @@ def hold(
         due_at=now,
     )
     events.add(connection, "approval.proposed", approval, now)
-    if approval.status == "pending":
-        alerts.ask_for_decision(connection, approval, now)
+    alerts.ask_for_decision(connection, approval, now)
     return approval
 
 

@@ -27,7 +27,7 @@ class Cards:
 
     def of(self, owed: StaffMessage, *, short: bool = False) -> Card | None:
         """None once it is no longer worth her time. `short` makes it one line of a list."""
-        if owed.kind == "answer":
+        if owed.kind in {"answer", "notice"}:
             return Card(owed.text, owed.options, shows=owed.message_seq) if owed.text else None
         if owed.approval_id:
             approval = approvals.get(self.connection, owed.approval_id)

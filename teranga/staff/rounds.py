@@ -1,4 +1,4 @@
-"""What the clock alone brings about for staff's phones."""
+"""Every 30 s: tidies old staff messages and kept files, and queues the evening summary."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.domain.profile import Profile
 from teranga.staff.summary import evening_begun, queue_summaries
-from teranga.store import staff_messages
+from teranga.store import kept_files, staff_messages
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 
@@ -23,5 +23,6 @@ class Rounds:
         with self.database.write() as connection:
             now = self.database.now()
             staff_messages.tidy(connection, now)
+            kept_files.tidy(connection, now)
             if evening := evening_begun(self.profile(), now):
                 queue_summaries(connection, evening, now)

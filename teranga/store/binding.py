@@ -15,15 +15,26 @@ KEY = "teranga-binding"
 Pairing = Literal["new", "bound", "taken", "unknown"]
 
 
-def pairing(database: Database, redis: Redis) -> Pairing:
+def token_of(database: Database) -> str | None:
     with database.read() as connection:
-        return _compared(connection.scalar(select(binding.c.token)), redis)
+        token: str | None = connection.scalar(select(binding.c.token))
+    return token
 
 
-def join(database: Database, redis: Redis) -> Pairing:
-    """Bind the two if neither is bound yet. Safe when several processes start at once."""
+def pairing(database: Database, redis: Redis) -> Pairing:
+    return _compared(token_of(database), redis)
+
+
+def join(database: Database, redis: Redis, shared: str | None = None) -> Pairing:
+    """Bind the two if neither is bound yet. Safe when several processes start at once.
+
+    `shared` is the token that the caller has seen in both. It is put back in an emptied Redis.
+    """
     with database.write() as connection:
-        found = _compared(connection.scalar(select(binding.c.token)), redis)
+        stored = connection.scalar(select(binding.c.token))
+        if shared and shared == stored:
+            redis.set(KEY, shared, nx=True)
+        found = _compared(stored, redis)
         if found != "new":
             return found
         token = secrets.token_hex(16)

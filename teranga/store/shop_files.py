@@ -1,4 +1,4 @@
-"""The shop's files as last published, for the hosts that do not have its folder."""
+"""The shop's files on PostgreSQL, which every host serves."""
 
 import hashlib
 from collections.abc import Mapping
@@ -22,12 +22,10 @@ def get(connection: Connection, name: str) -> bytes:
     return data
 
 
-def replace(connection: Connection, files: Mapping[str, bytes]) -> None:
-    """Make these the only files. Those that have not changed are not sent again."""
-    stored, wanted = digests(connection), {name: digest(data) for name, data in files.items()}
-    outdated = [name for name in stored if stored[name] != wanted.get(name)]
-    connection.execute(delete(shop_files).where(shop_files.c.name.in_(outdated)))
+def change(connection: Connection, files: Mapping[str, bytes | None]) -> None:
+    """Write each file, or delete it where it is None."""
+    connection.execute(delete(shop_files).where(shop_files.c.name.in_(files)))
     for name, data in files.items():
-        if stored.get(name) != wanted[name]:
-            row = {"name": name, "digest": wanted[name], "data": data}
+        if data is not None:
+            row = {"name": name, "digest": digest(data), "data": data}
             connection.execute(insert(shop_files), row)

@@ -8,6 +8,8 @@ from teranga.store.schema import switches
 PAUSED = "paused"
 # Followed by a channel's name. Its value is the provider's code for what the account needs.
 ACCOUNT_FAULT = "account:"
+# Followed by the name of a shop's file that cannot be read. Its value is the cause.
+FILE_FAULT = "file:"
 
 _ALL = select(switches.c.name, switches.c.value)
 _TURN_OFF = delete(switches).filter_by(name=bindparam("switch"))
@@ -28,10 +30,7 @@ def turn_off(connection: Connection, name: str) -> bool:
     return connection.execute(_TURN_OFF, {"switch": name}).rowcount == 1
 
 
-def account_faults(connection: Connection) -> dict[str, str]:
-    """The code with which each channel refuses the shop's account."""
-    return {
-        name.removeprefix(ACCOUNT_FAULT): code
-        for name, code in sorted(current(connection).items())
-        if name.startswith(ACCOUNT_FAULT)
-    }
+def faults(connection: Connection, kind: str) -> dict[str, str]:
+    """The cause of each fault of a kind, by the channel or the file that has it."""
+    found = sorted(current(connection).items())
+    return {name.removeprefix(kind): cause for name, cause in found if name.startswith(kind)}

@@ -82,7 +82,7 @@ def of_shop(connection: Connection, now: float, timezone: tzinfo, budget: Budget
         pending_approvals=count(approvals.c.status == "pending"),
         unsent_replies=count(messages.c.due_at.is_not(None)),
         paused=switches.PAUSED in on,
-        refused_accounts=list(switches.account_faults(connection)),
+        refused_accounts=list(switches.faults(connection, switches.ACCOUNT_FAULT)),
         model={name: int(total or 0) for name, total in model.items()},
         dollars_today=round(budget.dollars(today), 6),
         over_budget=budget.is_spent(today),

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,18 +17,33 @@ from teranga.knowledge.local.encoder_files import WIDTH
 from teranga.knowledge.local.grams import Floats
 from teranga.knowledge.watched import write_whole
 
+# A few seconds' work.
+MAX_NEW_AT_ONCE = 400
+
+
+class StillEncodingError(Exception):
+    """Many texts are new. They are being encoded in the background: ask again later."""
+
 
 class Vectors:
     """With no encoder every vector is empty, and every product of two is 0."""
 
-    def __init__(self, encoder: Encoder | None, path: Path | None = None) -> None:
+    def __init__(
+        self, encoder: Encoder | None, path: Path | None = None, *, hurried: bool = False
+    ) -> None:
         self.encoder = encoder
+        self._hurried = hurried
+        self._background: threading.Thread | None = None
         self._path = path
         self._known: dict[str, Floats] = {}
         self._used: dict[str, Floats] = {}
         if encoder and path:
             with suppress(OSError, ValueError, BadZipFile), np.load(path) as kept:
                 self._known = dict(zip(kept["names"].tolist(), kept["vectors"], strict=True))
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._background and self._background.is_alive())
 
     def of_message(self, text: str) -> Floats:
         """Customers' texts are never kept."""
@@ -47,8 +63,19 @@ class Vectors:
         new = {
             name: text for name, text in zip(names, texts, strict=True) if name not in self._known
         }
+        encode = self.encoder.encode
+        if self._hurried and len(new) > MAX_NEW_AT_ONCE and not self.is_busy:
+            # One thread, so that customers keep the rest of the processor.
+            self._background = threading.Thread(
+                target=lambda: self._known.update({n: encode(text) for n, text in new.items()}),
+                daemon=True,
+            )
+            self._background.start()
+            raise StillEncodingError
+        if self.is_busy:
+            raise StillEncodingError
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            self._known.update(zip(new, pool.map(self.encoder.encode, new.values()), strict=True))
+            self._known.update(zip(new, pool.map(encode, new.values()), strict=True))
         self._used.update((name, self._known[name]) for name in names)
         return np.array([self._known[name] for name in names], np.float32).reshape(-1, WIDTH)
 

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading import grids, pdf, prose, tables
+from teranga.knowledge.reading.capped import capped
 from teranga.knowledge.reading.decoding import EmptyError, UnreadableError, decode
 
 __all__ = ["UnreadableError", "read_passages"]
@@ -24,7 +25,7 @@ def _passages(source: str, data: bytes) -> Iterator[Passage]:
     if suffix in {".csv", ".tsv"}:
         yield from tables.passages(source, grids.from_text(decode(data)))
     elif suffix in {".xlsx", ".xls", ".ods"}:
-        for name, grid in grids.from_workbook(data):
+        for name, grid in capped(grids.from_workbook, data):
             yield from tables.passages(source, grid, name)
     elif suffix in {".md", ".markdown", ".txt"}:
         text = decode(data)
@@ -33,6 +34,6 @@ def _passages(source: str, data: bytes) -> Iterator[Passage]:
         else:
             yield from prose.passages(source, text, plain=suffix == ".txt")
     elif suffix == ".pdf":
-        yield from prose.passages(source, pdf.as_text(data), plain=True)
+        yield from prose.passages(source, capped(pdf.as_text, data), plain=True)
     else:
         raise UnreadableError("this kind of file is not read: save it as CSV, xlsx, text or PDF")

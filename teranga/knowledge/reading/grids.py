@@ -65,7 +65,11 @@ def _regular_rows(lines: list[str], separator: str) -> int:
     return max((count for width, count in widths.items() if width > 1), default=0)
 
 
-def from_workbook(data: bytes) -> Iterator[tuple[str, Grid]]:
+def from_workbook(data: bytes) -> list[tuple[str, Grid]]:
+    return list(_sheets(data))
+
+
+def _sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
     """Each visible sheet. A hidden one was hidden for a reason."""
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):

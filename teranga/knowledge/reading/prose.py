@@ -1,6 +1,7 @@
 """Markdown and plain text: a passage for each short section, or part of a long one."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -13,7 +14,7 @@ from teranga.knowledge.reading import tables
 from teranga.knowledge.reading.decoding import UnreadableError
 from teranga.knowledge.reading.grids import Grid, Row
 
-# About a phone's screen. A list is never cut.
+# About a phone's screen. A paragraph or a list is cut only past twice this.
 PASSAGE_LENGTH = 450
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("code")
@@ -112,14 +113,27 @@ def _text(node: SyntaxTreeNode) -> str:
     return walk(node).strip()
 
 
+def _bounded(sentence: str) -> list[str]:
+    """A sentence with no end is cut at its lines, and then at its spaces."""
+    if len(sentence) <= 2 * PASSAGE_LENGTH:
+        return [sentence]
+    lines = sentence.split("\n")
+    return [piece for line in lines for piece in textwrap.wrap(line, 2 * PASSAGE_LENGTH)]
+
+
 def _packed(paragraphs: list[str]) -> Iterator[str]:
     part = ""
     for paragraph in paragraphs:
         pieces = [paragraph]
         if len(paragraph) > 2 * PASSAGE_LENGTH:
-            pieces = re.split(r"(?<=[.!?])\s+|\n(?=- )", paragraph)
+            pieces = [
+                piece
+                for sentence in re.split(r"(?<=[.!?])\s+|\n(?=- )", paragraph)
+                for piece in _bounded(sentence)
+            ]
         for piece in pieces:
-            if part and len(part) + len(piece) > PASSAGE_LENGTH and not part.endswith(":"):
+            introduces = part.endswith(":") and len(part) < 2 * PASSAGE_LENGTH
+            if part and len(part) + len(piece) > PASSAGE_LENGTH and not introduces:
                 yield part
                 part = ""
             part = f"{part}\n{piece}".lstrip()
