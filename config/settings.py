@@ -175,8 +175,6 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     """Read the environment, into which the command line has already loaded `.env`."""
-    if slips := [f"{typed} is not a setting: did you mean {meant}?" for typed, meant in _slips()]:
-        raise SettingError(*slips)
     try:
         settings = Settings()
     except ValidationError as error:
@@ -209,7 +207,7 @@ def known_names() -> list[str]:
     return [*setting_fields(), "OPENAI_API_KEY", "OPENAI_BASE_URL"]
 
 
-def _slips() -> Iterator[tuple[str, str]]:
+def slips() -> Iterator[tuple[str, str]]:
     """Each name in the environment that is a typing slip away from a setting, and that setting.
 
     Other unknown names pass: a newer release, or another program, may have set them.

@@ -131,7 +131,10 @@ def _ready_parts() -> "Parts":
     from cli import data_loss
     from cli.logs import set_up_logs
     from cli.parts import Parts
+    from config.settings import SettingError, slips
 
+    for typed, meant in slips():
+        raise SettingError(f"{typed} is not a setting: did you mean {meant}?")
     parts = Parts(serving=True)
     set_up_logs(parts.settings.log_level)
     _ = parts.redis  # checks the address

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from cli.doctor.findings import Finding, fault, ok, warning
 from cli.parts import Parts
-from config.settings import PREFIX, known_names
+from config.settings import PREFIX, known_names, slips
 
 
 def names() -> Iterator[Finding]:
     """Report every unknown name. A start refuses only those that are a slip away from one."""
-    known = known_names()
+    known, meant = known_names(), dict(slips())
     bare = {name.removeprefix(PREFIX): name for name in known}
     for name in sorted(os.environ):
-        if name.upper().startswith(PREFIX) and name.upper() not in known:
+        if name in meant or (name.upper().startswith(PREFIX) and name.upper() not in known):
             near = get_close_matches(name.upper().removeprefix(PREFIX), bare, 1, 0.7)
             remedy = f"Did you mean {bare[near[0]]}?" if near else "Remove it."
             yield fault(f"{name} is not a setting, and has no effect", remedy)

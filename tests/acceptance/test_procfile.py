@@ -16,10 +16,9 @@ def test_the_release_step_then_the_processes_answer_a_customer(own_site, custome
     site.start_redis()
     honcho = sys.executable, "-m", "honcho", "start", "-f", ROOT / "Procfile"
 
-    release = site.spawn(*honcho, "release", DYNO="release.1", DATABASE_URL="")
+    release = site.spawn(*honcho, "release")
     assert release.wait(60) == 0
     assert "The database is at version" in release.log.read_text()
-    assert "set DATABASE_URL to PostgreSQL" in release.log.read_text()
 
     running = site.spawn(*honcho, "web", "worker")
     try:

@@ -18,7 +18,7 @@ def test_accepted_means_kept(own_site, customer):
         process.wait()
 
     site.web = site.spawn(*site.web.args)
-    site.start_worker()
+    site.spawn(site.program, "worker")
     refused = meta.envelope({"messages": [meta.message(customer, "echo pendant")]})
     until(site.listening)
     assert site.webhook(refused).status_code == 503

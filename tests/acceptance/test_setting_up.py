@@ -15,7 +15,7 @@ def profile(folder):
 
 def test_init_asks_at_a_terminal_and_asks_again_after_a_wrong_answer(tmp_path):
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, 'Chez "Aïcha"\nIvory Coast\nci\n\n\nn\n'.encode())
+    os.write(keyboard, 'Chez "Aïcha"\nIvory Coast\nci\n\n\n'.encode())
     asked = subprocess.run(
         [TERANGA, "init", tmp_path], stdin=terminal, capture_output=True, check=True
     )
@@ -26,7 +26,12 @@ def test_init_asks_at_a_terminal_and_asks_again_after_a_wrong_answer(tmp_path):
         profile(tmp_path).items()
         >= {"name": 'Chez "Aïcha"', "country": "CI", "timezone": "Africa/Abidjan"}.items()
     )
-    assert {path.name for path in tmp_path.rglob("*")} == {".env", "shop.toml", "knowledge"}
+    assert {path.name for path in tmp_path.rglob("*")} == {
+        ".env",
+        ".gitignore",
+        "shop.toml",
+        "knowledge",
+    }
     assert (tmp_path / ".env").stat().st_mode & 0o077 == 0
 
 
@@ -38,7 +43,7 @@ def test_init_takes_flags_and_never_overwrites(own_site):
     site.run("init", "new", "--name", "Sahel", "--country", "ne", "--port", 8001).check_returncode()
     files = {path: path.read_bytes() for path in site.folder.glob("new/**/*") if path.is_file()}
     again = site.run("init", "new", "--name", "Other", "--port", 9000)
-    assert (again.returncode, again.stdout.count("kept")) == (0, 3)
+    assert (again.returncode, again.stdout.count("kept")) == (0, 4)
     assert {path: path.read_bytes() for path in files} == files
     assert profile(site.folder / "new")["timezone"] == "Africa/Niamey"
     assert "PORT=8001" in (site.folder / "new/.env").read_text()

@@ -77,7 +77,10 @@ def test_a_stored_install_opens_carries_on_and_can_forget(release, own_site):
 
 @each_release
 def test_a_stored_backup_restores_into_a_running_postgresql_site(release, own_site, postgres):
-    site = own_site(hosted=True, DATABASE_URL=postgres.new_database(), TERANGA_SHOP_DIR="").start()
+    site = own_site(hosted=True, DATABASE_URL=postgres.new_database(), TERANGA_SHOP_DIR="")
+    site.start_redis()
+    site.start_web()
+    site.spawn(site.program, "worker")
     restored = site.run("restore", release / "backup.zip")
     assert restored.returncode == 0, restored.stderr
     assert "restart" in restored.stdout

@@ -141,7 +141,7 @@ def test_examples_teach_the_router(shop):
     assert (model.route(said), model.route("Comment payer ?")) == ("human", "simple")
 
 
-def test_an_edit_is_taken_up_and_a_bad_one_leaves_the_last_good_version(shop, tmp_path):
+def test_an_edit_is_taken_up_and_a_bad_one_sends_its_questions_to_a_person(shop, tmp_path):
     prices, cache = shop / "knowledge/articles.csv", tmp_path / "cache"
     agent = build_rag_agent(library=(library := Library(shop, cache_dir=cache)))
     prices.write_text("Article,Prix\nLouche,975 F\nTamis,400 F\n")
@@ -150,7 +150,7 @@ def test_an_edit_is_taken_up_and_a_bad_one_leaves_the_last_good_version(shop, tm
     prices.write_text("Article,Prix\nLouche,1,050 F\nTamis,400 F\n")
     assert "line 2" in until(lambda: library.current().shop.problems)["knowledge/articles.csv"]
     for running_or_restarted in (library, Library(shop, cache_dir=cache)):
-        assert "975" in talk(running_or_restarted, "Prix de la louche ?")[1]
+        assert talk(running_or_restarted, "Prix de la louche ?")[0] == "escalated"
 
 
 def test_memory_is_given_back_after_an_edit_and_not_at_each_look(shop, monkeypatch):

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 def capped(read: Callable[[bytes], T], data: bytes) -> T:
     """`read` must be a module's own function, as it is sent by name."""
-    command = [sys.executable, "-P", "-c", f"import {__name__} as reader; reader.serve()"]
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
     done = subprocess.run(  # noqa: S603
         command, input=pickle.dumps((read, data)), capture_output=True, check=False
     )
