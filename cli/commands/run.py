@@ -77,13 +77,16 @@ def _work(slots: int | None) -> None:
     _exit_on_a_signal()
     parts = _ready_parts()
     _require_redis(parts)
-    _join(parts).admitted.wait()  # or it could take another shop's customers
-    if parts.settings.postgres_url:
-        _wait_for_shop(parts)
+    admission = _join(parts)
 
     from cli.worker import build_worker
 
-    build_worker(parts).run(slots or parts.settings.slots)
+    built = build_worker(parts)
+    admission.admitted.wait()  # or it could take another shop's customers
+    if parts.settings.postgres_url:
+        _wait_for_shop(parts)
+        built.library.refresh()
+    built.run(slots or parts.settings.slots)
     os._exit(0)  # a turn that was handed back may still be waiting on a model
 
 
