@@ -20,7 +20,7 @@ class Usage:
     output_tokens: int = 0
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Context:
     # From the channel, in canonical form. Nothing that the customer or a model says changes it.
     phone: str | None = None

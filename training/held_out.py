@@ -4,9 +4,9 @@ import json
 import sys
 from typing import cast
 
-from cli.evaluation.playing import Played, play
-from cli.evaluation.scoring import score
 from graphs import build_routing_graph
+from teranga.cli.evaluation.playing import Played, play
+from teranga.cli.evaluation.scoring import score
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder import Encoder
 from teranga.knowledge.local.encoder_files import EncoderFiles

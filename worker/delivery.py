@@ -1,27 +1,48 @@
-"""Sends a conversation's replies, in order."""
+"""Sends a conversation's replies, in order, and records how each send went."""
 
+import logging
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
+from redis import Redis
 from sqlalchemy import Connection
 
-from teranga.adapters.base import Adapter
+from teranga.adapters.base import Adapter, Outgoing
 from teranga.domain.delivery import (
     AWAITING_CUSTOMER,
+    InDoubtError,
     Receipt,
+    RefusedError,
+    RetryLaterError,
+    SendError,
 )
-from teranga.domain.messages import Conversation, Message
+from teranga.domain.messages import Conversation, Message, log_name
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over_undelivered
-from teranga.store import changes, conversations, outbox, sends, switches
+from teranga.review.reach import window_is_closed
+from teranga.store import changes, conversations, counters, outbox, sends, switches
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
 from teranga.store.outages import OUTAGES
-from worker.attempt import INVITATION_SECONDS, Attempt, attempt
-from worker.reporting import report_send
 from worker.setbacks import Setbacks
+
+# How long a reply waits for the customer to answer the template, before it fails.
+INVITATION_SECONDS = 7 * 24 * 3600
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Attempt:
+    """The provider's ids for the parts that left, and what stopped the rest."""
+
+    provider_ids: list[str] = field(default_factory=list)
+    error: SendError | None = None
+    # The template left in the reply's place.
+    invited: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,7 +103,7 @@ class Delivery:
         return not settled or settled.status != "queued"
 
     def _record(self, lease: Lease, reply: Message, tried: Attempt) -> Message | None:
-        """Only this slot knows how the send went, so it waits out a locked or full database."""
+        """Store how the send went. Only this slot knows, so it waits out a locked database."""
         while True:
             try:
                 with self.database.write(lease.address) as connection:
@@ -110,3 +131,51 @@ class Delivery:
             settled = sends.note(connection, receipt, now, reply.seq, invited_at) or settled
         # A status may have come before the send's own response.
         return settled and setbacks.reported(settled, self.adapters.get(channel))
+
+
+def attempt(
+    adapter: Adapter | None,
+    lease: Lease,
+    conversation: Conversation,
+    reply: Message,
+    profile: Profile,
+    now: float,
+) -> Attempt:
+    if adapter is None or conversation.opted_out_at:
+        return Attempt(error=RefusedError("opted out" if adapter else "channel not set up"))
+    result, from_bot = Attempt(), reply.author == "bot"
+    try:
+        # The bot only ever answers a message, so its replies are left for the provider to judge.
+        if not from_bot and window_is_closed(conversation, {adapter.name: adapter}, now):
+            ignored = (conversation.invited_at or 0) > max(
+                conversation.wrote_at or 0, now - 2 * INVITATION_SECONDS
+            )
+            if ignored or not adapter.has_template:
+                raise RefusedError(AWAITING_CUSTOMER)
+            provider_id = adapter.send_template(conversation.customer)
+            return Attempt([provider_id] if provider_id else [], invited=True)
+        *parts, last = adapter.parts(conversation.customer, reply.text or "", from_bot=from_bot)
+        label = profile.say("choose", conversation.language)
+        calls = [Outgoing(conversation.customer, text) for text in parts]
+        calls.append(
+            Outgoing(conversation.customer, last, reply.id, reply.details.get("options", ()), label)
+        )
+        for outgoing in calls[reply.parts_sent :]:
+            if not lease.held:
+                raise RetryLaterError("lease lost")
+            result.provider_ids.append(adapter.send(outgoing))
+    except SendError as error:
+        result.error = error
+    except Exception:
+        log.exception("the adapter crashed", extra={"channel": adapter.name})
+        result.error = InDoubtError("adapter crashed")
+    return result
+
+
+def report_send(
+    redis: Redis, event: Literal["send", "receipt"], channel: str, reply: Message
+) -> None:
+    if reply.status and (event == "send" or reply.status == "failed"):
+        counters.count_send(redis, channel, reply.status)
+    details = {"reply": log_name(reply.id), "traces": reply.details.get("traces", [])}
+    log.info(event, extra={**details, "status": reply.status, "error": reply.error})

@@ -1,7 +1,11 @@
-"""A worker process: many RQ slots, and the timers that they rely on."""
+"""Runs a worker process: many RQ slots, and the timers that they rely on."""
 
+import ctypes
+import gc
 import logging
+import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -16,36 +20,28 @@ from graphs.routing import RoutingGraph
 from teranga.adapters.base import Adapter
 from teranga.adapters.outgoing_webhook import OutgoingWebhook
 from teranga.adapters.shop_api import ShopApi
-from teranga.care import retention
 from teranga.domain.profile import Profile
+from teranga.knowledge.free_memory import return_free_memory
 from teranga.knowledge.library import CHECK_EVERY_SECONDS, Library
-from teranga.staff import rounds
-from teranga.staff.desk import Desk
-from teranga.staff.dispatch import ALERTING, Dispatch
+from teranga.staff.incoming import Desk
 from teranga.store import heartbeats
 from teranga.store.database import Database
-from teranga.store.lease import Leases
-from teranga.store.mailbox import RECEIPTS, Mailboxes
+from teranga.store.lease import RENEW_EVERY_SECONDS, Keeper, Leases
+from teranga.store.mailbox import Mailboxes
 from teranga.store.outages import OUTAGES
 from teranga.store.redis_client import connect
-from teranga.store.trials import TRIALS
-from worker.approving import Approving
-from worker.arrivals import Transcriber
-from worker.attendant import Attendant
+from worker.approvals import Approvals
+from worker.chores import Chore, list_chores, wake_due_rows
+from worker.chores.file_faults import FileFaults
 from worker.delivery import Delivery
-from worker.file_faults import FileFaults
-from worker.keeper import RENEW_EVERY_SECONDS, Keeper
-from worker.receipts import Receipts
-from worker.reminders import REMINDERS, Reminders
+from worker.jobs import Attendant
+from worker.media import Transcriber
 from worker.slot import run_slot
-from worker.sweeper import wake_due_rows
-from worker.telling import EVENTS, Telling
-from worker.trying import Trying
-from worker.tuning import tune_process
 from worker.turn import Turns
 
 # Process managers commonly kill after 15 s.
 STOP_WITHIN_SECONDS = 11
+_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +69,16 @@ class Worker:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         mailboxes = Mailboxes(connect(self.redis_url))
-        attendant = self._attendant(mailboxes)
+        chores = list_chores(
+            self.database,
+            mailboxes,
+            self.adapters,
+            self._profile,
+            self.graph,
+            self.webhook,
+            self.retention_days,
+        )
+        attendant = self._attendant(mailboxes, chores)
         heartbeats.report_model(mailboxes.redis, None)  # a restart may have mended it
         timers: dict[str, tuple[float, Callable[[], object]]] = {
             "leases": (RENEW_EVERY_SECONDS, attendant.keeper.renew_all),
@@ -82,16 +87,15 @@ class Worker:
                 partial(heartbeats.beat, mailboxes.redis, slots),
             ),
             "mailboxes": (0.1, mailboxes.sweep),
-            "rows": (0.5, partial(wake_due_rows, self.database, mailboxes)),
-            "rounds": (rounds.EVERY_SECONDS, partial(mailboxes.wake, rounds.ROUNDS)),
+            "rows": (0.5, partial(wake_due_rows, self.database, mailboxes, chores)),
             "files": (
                 CHECK_EVERY_SECONDS / 4,
                 FileFaults(self.database, mailboxes.redis, self.library),
             ),
         }
-        if self.retention_days:
-            erase = partial(mailboxes.wake, retention.RETENTION)
-            timers["retention"] = (retention.EVERY_SECONDS, erase)
+        for chore in chores:
+            if seconds := chore.every_seconds:
+                timers[chore.address.customer] = (seconds, partial(mailboxes.wake, chore.address))
         for name, (seconds, action) in timers.items():
             _start(name, partial(_every, seconds, action))
         work = partial(run_slot, self.redis_url, attendant, stopping)
@@ -112,7 +116,7 @@ class Worker:
     def _profile(self) -> Profile:
         return self.library.current().shop.profile
 
-    def _attendant(self, mailboxes: Mailboxes) -> Attendant:
+    def _attendant(self, mailboxes: Mailboxes, chores: list[Chore]) -> Attendant:
         leases = Leases(mailboxes)
         return Attendant(
             self.database,
@@ -130,7 +134,7 @@ class Worker:
             ),
             Desk(self.database, mailboxes, self.adapters, self._profile),
             Delivery(self.database, mailboxes, self.adapters, self._profile),
-            Approving(
+            Approvals(
                 self.database,
                 mailboxes,
                 self.approval_graph,
@@ -138,15 +142,7 @@ class Worker:
                 self.adapters,
                 self._profile,
             ),
-            {
-                RECEIPTS: Receipts(self.database, mailboxes, self.adapters, self._profile),
-                REMINDERS: Reminders(self.database, mailboxes, self._profile),
-                EVENTS: Telling(self.database, self.webhook),
-                ALERTING: Dispatch(self.database, mailboxes, self.adapters, self._profile),
-                rounds.ROUNDS: rounds.Rounds(self.database, self._profile),
-                TRIALS: Trying(self.database, mailboxes.redis, self.graph, self._profile),
-                retention.RETENTION: retention.Retention(self.database, self.retention_days),
-            },
+            {chore.address: chore.handle for chore in chores},
             self.quiet_seconds,
         )
 
@@ -171,3 +167,18 @@ def _every(seconds: float, action: Callable[[], object]) -> None:
                 )
             failing = True
         time.sleep(seconds)
+
+
+def tune_process() -> None:
+    """Tune Python and the system for many waiting threads. The slots, started after, inherit it."""
+    gc.freeze()  # what was loaded so far lives for ever, and need not be scanned again
+    return_free_memory()
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # else glibc gives threads heaps of their own
+    # Each hand-over of Python's lock empties the processor's caches. With these two, a slot keeps
+    # the lock until it really waits, and one that wakes does not push the running one aside.
+    sys.setswitchinterval(0.05)
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    os.nice(5)  # a provider gives up on a slow webhook, whereas a turn can wait

@@ -1,4 +1,4 @@
-"""One turn: read the mailbox, decide, then commit everything at once."""
+"""Runs one turn: reads the mailbox, runs the graph, then commits everything at once."""
 
 import logging
 import threading
@@ -7,23 +7,38 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Any
 
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
+
+from graphs import marks
 from graphs.context import Context
 from graphs.routing import RoutingGraph
 from teranga.adapters.base import Adapter, phone_of
-from teranga.domain.messages import STORED_CHANNELS, Inbound, log_name
+from teranga.domain.messages import STORED_CHANNELS, Inbound, Message, log_name
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
 from teranga.store import changes, counters, tickets
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN, MAX_TRIES, Lease, StaleError
 from teranga.store.mailbox import Letter, Mailboxes
-from worker.arrivals import Arrival, Transcriber, arrivals_of, fetch_media, for_one_turn
-from worker.consent import is_opted_out, says_stop
-from worker.flood import is_flood
-from worker.recording import Recording
-from worker.situation import RESTORED, Situation, home_of, read_situation
-from worker.thinking import Decision, think
+from teranga.store.threads import NO_CHECKPOINT
+from worker.commit import Commit, Decision
+from worker.intake import (
+    RESTORED,
+    Situation,
+    home_of,
+    is_flood,
+    is_opted_out,
+    read_situation,
+    says_stop,
+)
+from worker.media import Arrival, Transcriber, arrivals_of, fetch_media, for_one_turn
+
+_REMEMBERED_LENGTH = 1000
+_NEVER_ARRIVED = {"cancelled", "failed"}
 
 log = logging.getLogger(__name__)
 
@@ -71,10 +86,8 @@ class Turns:
         with self.database.write(lease.address) as connection:
             lease.check()
             now = self.database.now()
-            recording = Recording(
-                connection, situation, self.adapters, self.approve, self.profile(), now
-            )
-            recording.commit(new, decision, opted_out=opted_out)
+            commit = Commit(connection, situation, self.adapters, self.approve, self.profile(), now)
+            commit.write(new, decision, opted_out=opted_out)
         seconds = round(time.monotonic() - began, 3)
         counters.count_turn(self.mailboxes.redis, decision.route, decision.outcome, seconds)
         self.mailboxes.remove(lease.address, letters)
@@ -122,7 +135,7 @@ class Turns:
             decision = Decision(self.profile().say("handover_error"), "human", "escalated", "error")
         else:
             with self._typing(messages[-1]):
-                decision = think(
+                decision = run_graph(
                     self.graph, situation, messages, self._context(situation), self._steps(lease)
                 )
             if self._owner_has_written(lease):
@@ -136,10 +149,10 @@ class Turns:
                 return tickets.of(connection, conversation.id) if conversation else []
 
         phone = phone_of(situation.address, self.adapters, self.profile().country)
-        return Context(phone, own_tickets)
+        return Context(phone=phone, tickets=own_tickets)
 
     def _steps(self, lease: Lease) -> Callable[[str], None] | None:
-        """Only the web chat and the terminal can show the graph's steps."""
+        """Return what announces the graph's steps, on the channels that can show them."""
         if lease.address.channel not in STORED_CHANNELS:
             return None
         return lambda step: changes.announce(self.mailboxes.redis, lease.address, step=step)
@@ -156,7 +169,10 @@ class Turns:
         sign.join(1)  # a sign that came after the reply would stay on the screen
 
     def _owner_has_written(self, lease: Lease) -> bool:
-        """An echo changes no row until its own turn, so the version cannot tell of it."""
+        """Whether the owner replied from the WhatsApp app during this turn.
+
+        That is not in SQL yet, so look in Redis.
+        """
         if lease.address.channel in STORED_CHANNELS:
             return False
         later = for_one_turn(self.mailboxes.peek(lease.address, MAX_LETTERS_A_TURN))
@@ -175,5 +191,76 @@ def _bears_on_consent(message: Inbound) -> bool:
 
 
 def _may_speak(decision: Decision, ticket: Ticket | None) -> bool:
-    """A customer who was promised a person gets sure answers from the bot, and nothing else."""
+    """Whether the reply may leave. Once promised a person, a customer gets only sure answers."""
     return ticket is None or not ticket.announced or decision.outcome == "answered"
+
+
+def run_graph(
+    graph: RoutingGraph,
+    situation: Situation,
+    messages: Sequence[Inbound],
+    context: Context,
+    on_step: Callable[[str], None] | None = None,
+) -> Decision:
+    conversation = situation.conversation
+    committed = conversation.checkpoint_id if conversation else None
+    config: RunnableConfig = {
+        "configurable": {
+            "thread_id": situation.address.key,
+            "checkpoint_id": committed or NO_CHECKPOINT,
+        },
+        "recursion_limit": 25,
+    }
+    # The transcript is the record, so the thread is first made to say what it says.
+    thread = [RemoveMessage(REMOVE_ALL_MESSAGES), *_remembered(situation), _joined(messages)]
+    last: Any = None
+    stream: Any = graph.stream(
+        {"messages": thread, "language": conversation.language if conversation else None},
+        config,
+        context=context,
+        stream_mode=["checkpoints", "tasks"] if on_step else ["checkpoints"],
+        subgraphs=on_step is not None,
+        durability="exit",
+    )
+    for *namespace, mode, event in stream:
+        if mode == "checkpoints" and not any(namespace):
+            last = event
+        elif mode == "tasks" and on_step and "input" in event:
+            on_step(event["name"])
+    state = last["values"]
+    return Decision(
+        reply=str(state["messages"][-1].text),
+        route=state["categorie"],
+        outcome=state["outcome"],
+        reason=state["reason"],
+        details={
+            "sources": state["sources"],
+            "logs": state["logs"],
+            "options": marks.options(state["messages"][-1]),
+        },
+        language=state["language"],
+        proposals=context.proposals,
+        chosen=bool(state["choice"]) and state["outcome"] == "answered",
+        usage=context.usage,
+        checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
+    )
+
+
+def _remembered(situation: Situation) -> list[AnyMessage]:
+    def remembered(message: Message) -> AnyMessage:
+        kind = HumanMessage if message.author == "customer" else AIMessage
+        text = (message.text or f"[{message.kind}]")[:_REMEMBERED_LENGTH]
+        settled = message.seq <= situation.settled_seq
+        facts = {marks.SETTLED: settled, marks.OPTIONS: message.details.get("options", [])}
+        return kind(text, id=str(message.seq), additional_kwargs=facts)
+
+    return [remembered(past) for past in situation.recent if past.status not in _NEVER_ARRIVED]
+
+
+def _joined(messages: Sequence[Inbound]) -> HumanMessage:
+    heard = [(message, message.details.get("transcript")) for message in messages]
+    text = "\n".join(message.text for message, how in heard if message.text and how != "doubtful")
+    attached = [message.kind for message, how in heard if message.kind != "text" and how != "sure"]
+    tapped = messages[0].details.get("choice") if len(messages) == 1 else None
+    facts = {marks.ATTACHED: attached, marks.TAPPED: tapped}
+    return HumanMessage(text[: 4 * _REMEMBERED_LENGTH], additional_kwargs=facts)

@@ -11,10 +11,9 @@ from typing import get_args
 
 from fastapi import APIRouter, Request, Response
 
-from producers.chat.words import words
 from teranga.domain.limits import MAX_TEXT_LENGTH
 from teranga.domain.profile import Profile
-from teranga.domain.wording import Language
+from teranga.domain.wording import Language, locale
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
@@ -31,7 +30,9 @@ def chat_pages(profile: Callable[[], Profile]) -> APIRouter:
         shop = profile()
         language = next((known for known in _LANGUAGES if known == lang), shop.language)
         html = _static("page.html").format(
-            language=language, shop=escape(shop.name), no_script=words(language)["no_script"]
+            language=language,
+            shop=escape(shop.name),
+            no_script=locale(language, __package__)["no_script"],
         )
         return _served(request, html, "text/html")
 
@@ -43,7 +44,7 @@ def chat_pages(profile: Callable[[], Profile]) -> APIRouter:
             "shop": shop.name,
             "language": shop.language,
             "maxLength": MAX_TEXT_LENGTH,
-            "words": {language: words(language) for language in _LANGUAGES},
+            "words": {language: locale(language, __package__) for language in _LANGUAGES},
         }
         parts = "".join(_static(name) for name in ("line.js", "widget.js"))
         source = (

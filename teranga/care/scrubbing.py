@@ -8,10 +8,10 @@ from redis import Redis, ResponseError
 from teranga.care.errors import CareError
 from teranga.care.exclusion import wait_for
 from teranga.care.progress import Report
-from teranga.store.database import Database
+from teranga.store.database import SqliteDatabase
 
 
-def scrub_sqlite(database: Database, report: Report) -> None:
+def scrub_sqlite(database: SqliteDatabase, report: Report) -> None:
     """`secure_delete` is not enough: it misses the copies that moving rows between pages leaves."""
     with closing(database.connect()) as connection:
 

@@ -14,7 +14,7 @@ from sqlalchemy import MetaData, exc, insert
 from teranga.care import archive, checkpoints, rows
 from teranga.care.errors import CareError
 from teranga.care.progress import Report, counted
-from teranga.store.database import Database
+from teranga.store.database import Database, SqliteDatabase
 from teranga.store.migrations import migrate
 from teranga.store.threads import open_checkpointer
 
@@ -27,7 +27,7 @@ class Staged:
 
 @contextmanager
 def staging(backup: archive.Reader, scratch: Path, report: Report) -> Iterator[Staged]:
-    with closing(Database(scratch / "staged.db")) as database:
+    with closing(SqliteDatabase(scratch / "staged.db")) as database:
         staged = Staged(backup, database)
         migrate(database, to=backup.manifest.revision)
         open_checkpointer(database)

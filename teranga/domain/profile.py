@@ -9,7 +9,7 @@ from phonenumbers import SUPPORTED_REGIONS
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from teranga.domain.hours import OpeningHours
-from teranga.domain.wording import Language, catalogue
+from teranga.domain.wording import Language, locale
 
 
 def _placeholders(sentence: str) -> set[str]:
@@ -63,9 +63,9 @@ class Profile(BaseModel):
     ) -> dict[Language, dict[str, str]]:
         for language, sentences in wording.items():
             for key, sentence in sentences.items():
-                if key not in catalogue(language):
+                if key not in locale(language):
                     raise ValueError(f"there is no sentence named {key}")
-                allowed = _placeholders(catalogue(language)[key]) | {"shop", "hours"}
+                allowed = _placeholders(locale(language)[key]) | {"shop", "hours"}
                 if unknown := _placeholders(sentence) - allowed:
                     raise ValueError(f"{key} cannot use {{{min(unknown)}}}")
         return wording
@@ -74,7 +74,7 @@ class Profile(BaseModel):
         return datetime.fromtimestamp(now, self.timezone).date()
 
     def weekday(self, day: date, language: Language | None = None) -> str:
-        return catalogue(language or self.language)["weekdays"].split()[day.weekday()]
+        return locale(language or self.language)["weekdays"].split()[day.weekday()]
 
     def deadline(self, now: float) -> float:
         """When a customer who writes now is promised a person: the delay runs from the opening."""
@@ -92,5 +92,5 @@ class Profile(BaseModel):
 
     def say(self, key: str, language: Language | None = None, **values: object) -> str:
         language = language or self.language
-        sentence = self.wording.get(language, {}).get(key) or catalogue(language)[key]
+        sentence = self.wording.get(language, {}).get(key) or locale(language)[key]
         return sentence.format(shop=self.name, hours=f"{self.reply_within_hours:g}", **values)

@@ -18,7 +18,7 @@ _MAX_NAME_BYTES = 200
 
 
 class UploadError(Exception):
-    """`fault` is one word for the catalogues, and `cause` is the reader's, in English."""
+    """`fault` is one word for the locales, and `cause` is the reader's, in English."""
 
     def __init__(self, fault: str, cause: str = "") -> None:
         super().__init__(fault, cause)

@@ -1,4 +1,4 @@
-"""Words what is owed to an agent's phone, from how things stand as it leaves."""
+"""Builds an alert's text at send time, from the current state."""
 
 from dataclasses import dataclass
 

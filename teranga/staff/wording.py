@@ -1,18 +1,15 @@
 """The sentences that staff read on their phones, in the shop's language."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
-from importlib.resources import files
 
 from teranga.domain.approvals import Approval
 from teranga.domain.messages import Message, Option
 from teranga.domain.profile import Profile
 from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
-from teranga.domain.wording import Language
+from teranga.domain.wording import locale
 
 _BUTTON_LENGTH = 20
 
@@ -33,17 +30,12 @@ class Card:
     holds: str | None = None
 
 
-@cache
-def staff_catalogue(language: Language) -> dict[str, str]:
-    return tomllib.loads(files(__package__).joinpath(f"locales/{language}.toml").read_text("utf-8"))
-
-
 @dataclass(frozen=True)
 class Wording:
     profile: Profile
 
     def __call__(self, key: str, **values: object) -> str:
-        return staff_catalogue(self.profile.language)[key].format(**values)
+        return locale(self.profile.language, __package__)[key].format(**values)
 
     def buttons(self, target: str, *verbs: str) -> list[Option]:
         return [

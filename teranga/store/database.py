@@ -1,21 +1,52 @@
-"""The connection to SQLite, and its two kinds of transaction."""
+"""A database's two kinds of transaction, and how SQLite gives them."""
 
 import sqlite3
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine
+from sqlalchemy import URL, Connection, Engine, create_engine
 
 from teranga.domain.messages import Address
 
 BUSY_SECONDS = 5
 
 
-class Database:
+class Database(ABC):
+    engine: Engine
+
+    @abstractmethod
+    def now(self) -> float:
+        """The clock of every time that is stored."""
+
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Connection]:
+        """One consistent view of the database."""
+
+    @abstractmethod
+    def write(self, only: Address | None = None) -> AbstractContextManager[Connection]:
+        """A transaction. `only` promises that no other conversation is touched."""
+
+    @abstractmethod
+    def schema_lock(self) -> AbstractContextManager[None]:
+        """Held by the one process that may create or change tables."""
+
+    @abstractmethod
+    def migrating(self) -> AbstractContextManager[Connection]:
+        """The transaction in which the schema changes."""
+
+    def allow_pauses(self, connection: Connection) -> None:  # noqa: B027
+        """Let this transaction wait on a slow disk between two statements."""
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+class SqliteDatabase(Database):
     def __init__(self, path: Path) -> None:
         self.path = path
         # SQLite has one writer, and its busy handler polls. Threads queue here instead.
@@ -41,22 +72,17 @@ class Database:
         return connection
 
     def now(self) -> float:
-        """The clock of every time that is stored."""
         return time.time()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One consistent view of the database."""
         with self.engine.connect() as connection:
             connection.exec_driver_sql("BEGIN")
             yield connection
 
     @contextmanager
     def write(self, only: Address | None = None) -> Iterator[Connection]:  # noqa: ARG002
-        """Takes the write lock first: a transaction that asks for it late fails at once.
-
-        `only` promises that no other conversation is touched. SQLite has one writer regardless.
-        """
+        """Take the write lock first: a transaction that asks for it late fails at once."""
         if not self.writer.acquire(timeout=BUSY_SECONDS):
             raise sqlite3.OperationalError("database is locked")
         try:
@@ -68,20 +94,12 @@ class Database:
 
     @contextmanager
     def schema_lock(self) -> Iterator[None]:
-        """Held by the one process that may create or change tables."""
         with FileLock(f"{self.path}.lock"):
             yield
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
-        """The transaction in which the schema changes."""
         with closing(self.connect()) as raw:
             raw.execute("PRAGMA journal_mode=WAL")
         with self.write() as connection:
             yield connection
-
-    def allow_pauses(self, connection: Connection) -> None:
-        """Let this transaction wait on a slow disk between two statements."""
-
-    def close(self) -> None:
-        self.engine.dispose()

@@ -1,9 +1,11 @@
 """The rows whose `due_at` has come."""
 
-from sqlalchemy import Connection, bindparam, exists, select
+from typing import Any
+
+from sqlalchemy import Column, Connection, bindparam, exists, select
 
 from teranga.domain.messages import Address
-from teranga.store.schema import approvals, conversations, events, messages, staff_messages, tickets
+from teranga.store.schema import approvals, conversations, messages
 
 _WITH_WORK = [
     select(conversations.c.channel, conversations.c.customer)
@@ -13,11 +15,6 @@ _WITH_WORK = [
     .limit(200)
     for table in (messages, approvals)
 ]
-_CHORES = select(
-    exists().where(tickets.c.remind_at <= bindparam("now")),
-    exists().where(events.c.due_at <= bindparam("now")),
-    exists().where(staff_messages.c.due_at <= bindparam("now")),
-)
 
 
 def conversations_with_work(connection: Connection, now: float) -> set[Address]:
@@ -26,6 +23,5 @@ def conversations_with_work(connection: Connection, now: float) -> set[Address]:
     }
 
 
-def chores(connection: Connection, now: float) -> list[bool]:
-    """Whether a reminder is due, whether an event is, and whether an alert is."""
-    return list(map(bool, connection.execute(_CHORES, {"now": now}).one()))
+def has_come(connection: Connection, column: Column[Any], now: float) -> bool:
+    return bool(connection.scalar(select(exists().where(column <= now))))

@@ -40,8 +40,6 @@ _PASSING_STATES = {"25006", "25P03"}
 
 
 class PostgresDatabase(Database):
-    """It has no `path`, `writer` or `connect`: those are SQLite's."""
-
     def __init__(self, url: str) -> None:
         try:
             given: dict[str, Any] = conninfo_to_dict(url)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 from sqlalchemy import Connection, inspect, text
 
 from teranga.domain.messages import CHORE_CHANNEL
-from teranga.store.database import Database
+from teranga.store.database import Database, SqliteDatabase
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -37,7 +37,7 @@ def approval_thread(approval_id: int) -> str:
 
 
 def open_checkpointer(database: Database) -> "BaseCheckpointSaver[str]":
-    if database.engine.name == "postgresql":
+    if not isinstance(database, SqliteDatabase):
         from teranga.store.postgres_saver import PooledSaver
 
         pooled = PooledSaver(cast("PostgresDatabase", database))

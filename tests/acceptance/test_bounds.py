@@ -29,7 +29,7 @@ def peak_mb(process):
 
 def teranga_after(preamble):
     """The command, in a process that first runs these statements."""
-    return sys.executable, "-c", f"{preamble}\nfrom cli.main import main; main()"
+    return sys.executable, "-c", f"{preamble}\nfrom teranga.cli.main import main; main()"
 
 
 def video(site, customer, data=VIDEO):
@@ -125,7 +125,7 @@ def web_after(site, preamble):
 
 def test_a_body_that_stalls_is_refused_and_its_connection_closed(own_site, connect):
     site = own_site()
-    web = web_after(site, "import cli.web.bodies as b; b.BODY_SECONDS = 0.5")
+    web = web_after(site, "import teranga.app.web.bodies as b; b.BODY_SECONDS = 0.5")
     with connect(site, unfinished(100)).makefile("rb") as response:
         assert response.read().startswith(b"HTTP/1.1 408")
     assert "request bodies were dropped" in web.log.read_text()
@@ -134,7 +134,7 @@ def test_a_body_that_stalls_is_refused_and_its_connection_closed(own_site, conne
 @on_linux
 def test_stalled_bodies_hold_little_memory_and_keep_no_webhook_out(own_site, connect, customer):
     site = own_site()
-    web = web_after(site, "import cli.web.bodies as b; b.BODY_SECONDS = 600")
+    web = web_after(site, "import teranga.app.web.bodies as b; b.BODY_SECONDS = 600")
     before, small = peak_mb(web), connect(site, unfinished(100))
     for _ in range(100):
         connect(site, unfinished(MAX_BODY_BYTES))

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from cli.embedded_redis import server_command
-from teranga.store.database import Database
+from teranga.app.processes.embedded_redis import server_command
+from teranga.store.database import SqliteDatabase
 from teranga.store.migrations import migrate
 from tests.rig import africastalking, meta, telegram, twilio
 from tests.rig.site import free_port
@@ -81,7 +81,7 @@ def test_it_warns_of_a_forgetful_redis_and_leaves_an_older_database_alone(own_si
         *server_command(site.data), "--appendonly", "no", "--maxmemory-policy", "allkeys-lru"
     )
     until(site.redis_answers)
-    with closing(Database(site.data / "teranga.db")) as database:
+    with closing(SqliteDatabase(site.data / "teranga.db")) as database:
         migrate(database, to="0001")
     found = examine(site, DYNO="web.1")
     for part in (

@@ -11,7 +11,7 @@ import pytest
 from tests.rig.site import ROOT, new_customer
 from tests.rig.waiting import until
 
-PACKAGES = ("cli", "config", "console", "graphs", "producers", "teranga", "worker")
+PACKAGES = ("config", "graphs", "producers", "teranga", "worker")
 IMPORT_ALL = f"""
 import importlib, pkgutil
 for name in {PACKAGES}:

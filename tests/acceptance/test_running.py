@@ -5,7 +5,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from cli.talk import cut_off
+from teranga.cli.talk import cut_off
 from tests.rig.site import ROOT, TERANGA
 from tests.rig.waiting import until
 

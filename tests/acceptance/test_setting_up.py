@@ -50,6 +50,6 @@ def test_init_takes_flags_and_never_overwrites(own_site):
 
 
 def test_the_help_loads_no_heavy_library():
-    code = "import sys, cli.main; print(*sys.modules)"
+    code = "import sys, teranga.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pydantic", "sqlalchemy", "redis", "httpx", "numpy", "langgraph"} & set(loaded)

@@ -11,12 +11,12 @@ import av
 import numpy as np
 import pytest
 
-from cli.speech import build_transcriber
 from config.settings import SettingError, Settings
+from teranga.app.speech import build_transcriber
 from teranga.domain.media import File
-from teranga.knowledge.speech.model_files import is_ready, model_folder
+from teranga.speech.model_files import is_ready, model_folder
 from tests.rig.server import HANG_UP, Gate
-from tests.rig.site import new_customer
+from tests.rig.site import TERANGA, new_customer
 from tests.rig.waiting import until
 
 OGG = "audio/ogg; codecs=opus"
@@ -160,7 +160,7 @@ def test_a_wrong_setting_is_named(monkeypatch, tmp_path):
 def whisper():
     """Small, because base mishears espeak-ng's voice."""
     if not is_ready(model_folder("small")):
-        command = [sys.executable, "-m", "teranga.knowledge.speech.model_setup", "small"]
+        command = [TERANGA, "whisper", "small"]
         setup = subprocess.run(command, capture_output=True, text=True, check=False)
         if "LocalEntryNotFoundError" in setup.stdout:
             pytest.skip("openai/whisper-small cannot be downloaded here")

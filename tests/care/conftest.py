@@ -5,11 +5,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from cli.care.restoring import restore_backup
-from cli.parts import Parts
-from cli.stack import borrowed_redis
 from config.settings import Settings
+from teranga.app.parts import Parts
+from teranga.app.processes.stack import borrowed_redis
 from teranga.care.archive import reading
+from teranga.cli.care.restore import restore_backup
 from tests.releases import RELEASES
 from tests.rig.site import clean_environment
 

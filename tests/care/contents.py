@@ -2,10 +2,10 @@
 
 from sqlalchemy import text
 
-from cli.care.restoring import restore_backup
 from teranga.care import rows
 from teranga.care.archive import reading
 from teranga.care.backup import carried_tables
+from teranga.cli.care.restore import restore_backup
 from teranga.store.threads import open_checkpointer
 
 

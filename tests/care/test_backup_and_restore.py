@@ -7,11 +7,11 @@ from zipfile import ZipFile
 import pytest
 from filelock import FileLock
 
-from cli.care.backing_up import take_backup
-from cli.errors import CommandError
-from cli.parts import Parts
-from cli.stack import borrowed_redis, embedded_redis, redis_answers
+from teranga.app.errors import CommandError
+from teranga.app.parts import Parts
+from teranga.app.processes.stack import borrowed_redis, embedded_redis, redis_answers
 from teranga.care.errors import CareError
+from teranga.cli.care.backup import take_backup
 from teranga.domain.messages import Address, Inbound
 from teranga.knowledge.own_files import own_files
 from teranga.store import conversations, transcript

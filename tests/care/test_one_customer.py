@@ -6,16 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import Column, ForeignKey, Table, Text, insert
 
-from cli.care.forgetting import forget_customer
-from cli.errors import CommandError
+from teranga.app.errors import CommandError
 from teranga.care.export import export
+from teranga.cli.care.forget import forget_customer
 from teranga.domain.messages import Address, Inbound
 from teranga.store import schema
 from teranga.store.lease import Leases
 from tests import releases as stored
 from tests.care.contents import everything, mail, sql, tables, threads
 from tests.rig.waiting import until
-from worker.situation import read_situation
+from worker.intake import read_situation
 
 DISPUTING, REFUNDED = (Address("whatsapp", c) for c in (stored.DISPUTING, stored.REFUNDED))
 

@@ -9,7 +9,7 @@ from tests import releases as stored
 from tests.care.contents import sql, tables, threads
 from tests.rig.site import TERANGA
 from tests.rig.waiting import until
-from worker.situation import read_situation
+from worker.intake import read_situation
 
 
 def erase_older_than(days, parts):

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pytest
 
-from cli.care.backing_up import take_backup
-from cli.care.forgetting import forget_customer
-from console.accounts import Accounts
 from teranga.care import safety_copies
 from teranga.care.exclusion import leased
 from teranga.care.retention import RETENTION, Retention
+from teranga.cli.care.backup import take_backup
+from teranga.cli.care.forget import forget_customer
 from teranga.domain.messages import Address, Inbound
+from teranga.staff.accounts import Accounts
 from teranga.store import binding, conversations
 from tests import releases as stored
 from tests.care.contents import everything, mail, restore, sql, tables

@@ -6,7 +6,7 @@ import threading
 import time
 from dataclasses import replace
 
-from cli.main import main
+from teranga.cli.main import main
 from teranga.store import lease, mailbox, transcript
 from worker import process
 

@@ -20,6 +20,6 @@ if __name__ == "__main__":
     rq.utils.datetime = type(sys)("datetime")
     vars(rq.utils.datetime).update(vars(datetime), datetime=Skewed)
 
-    from cli.main import main
+    from teranga.cli.main import main
 
     main()

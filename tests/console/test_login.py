@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from console.guesses import BY_ADDRESS, BY_GUESSER, BY_NAME
-from console.wording import catalogue
+from teranga.console.guesses import BY_ADDRESS, BY_GUESSER, BY_NAME
+from teranga.domain.wording import locale
 from tests.rig.browser import PASSWORD, Desk
 
 
@@ -94,6 +94,6 @@ def test_pages_need_a_login(site):
 
 
 def test_french_first_and_english_by_a_switch(desk):
-    assert catalogue("fr").keys() == catalogue("en").keys()
+    assert locale("fr", "teranga.console").keys() == locale("en", "teranga.console").keys()
     assert "En attente" in desk.get("/").text
     assert "Waiting" in desk.get("/language/en", follow_redirects=True).text

@@ -20,16 +20,17 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import sync_playwright
 from sqlalchemy import insert
 
-from console.overview import exports, overview_routes
-from console.overview.formats import Formats
-from console.pages import LANGUAGE_COOKIE, LOGIN_COOKIE, STATIC, Pages, StaleFormError
-from console.wording import Wording, catalogue
+from teranga.console.overview import exports, overview_routes
+from teranga.console.overview.formats import Formats
+from teranga.console.pages import LANGUAGE_COOKIE, LOGIN_COOKIE, STATIC, Pages, StaleFormError
+from teranga.console.wording import Wording
 from teranga.domain.budget import Budget
 from teranga.domain.period import Period, Span
 from teranga.domain.profile import Profile
+from teranga.domain.wording import locale
 from teranga.review.queue import ReviewQueue
 from teranga.store import schema, switches, usage
-from teranga.store.database import Database
+from teranga.store.database import SqliteDatabase
 from teranga.store.migrations import migrate
 
 # An hour ahead of UTC, so that a day counted in UTC would show.
@@ -43,7 +44,7 @@ def at(day, hour=10, minute=0):
 
 class Shop:
     def __init__(self, folder):
-        self.database = database = Database(folder / "teranga.db")
+        self.database = database = SqliteDatabase(folder / "teranga.db")
         migrate(database)
         database.now = lambda: at(20, 12)
         profile = Profile(timezone=ZONE)
@@ -222,7 +223,8 @@ def test_durations_round_into_the_next_unit(seconds, written):
 
 def test_both_languages_have_every_sentence():
     french, english = (
-        {key for key in catalogue(code) if key.startswith("overview_")} for code in ("fr", "en")
+        {key for key in locale(code, "teranga.console") if key.startswith("overview_")}
+        for code in ("fr", "en")
     )
     assert french == english
 

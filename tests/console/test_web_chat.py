@@ -12,7 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from producers.chat.limits import MAX_STREAMS
-from producers.chat.words import words
+from teranga.domain.wording import locale
 from tests.rig.browser import DESKTOP, PHONE
 from tests.rig.server import StandIn
 from tests.rig.site import TERANGA
@@ -120,8 +120,7 @@ def test_it_is_small_and_opens_no_other_route_to_other_sites(client):
     assert "default-src 'none'" in client.get("/chat").headers["content-security-policy"]
     elsewhere = client.get("/login", headers={"origin": "http://shop.example"})
     assert "access-control-allow-origin" not in elsewhere.headers
-    assert words("fr").keys() == words("en").keys()
-    assert words("fr")["steps"].keys() == words("en")["steps"].keys()
+    assert locale("fr", "producers.chat").keys() == locale("en", "producers.chat").keys()
 
 
 def test_a_phone_on_a_slow_line(site, visit):

@@ -1,6 +1,6 @@
 import pytest
 
-from teranga.store.database import Database
+from teranga.store.database import SqliteDatabase
 from teranga.store.migrations import migrate
 from teranga.store.postgres import PostgresDatabase
 from tests.rig.site import Site
@@ -16,7 +16,7 @@ def redis(tmp_path_factory):
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, tmp_path):
     if request.param == "sqlite":
-        database = Database(tmp_path / "teranga.db")
+        database = SqliteDatabase(tmp_path / "teranga.db")
     else:
         database = PostgresDatabase(request.getfixturevalue("postgres").new_database())
     migrate(database)

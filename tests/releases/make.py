@@ -5,9 +5,8 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from cli.embedded_redis import server_command
+from teranga.app.processes.embedded_redis import server_command
 from tests import releases as stored
-from tests.releases.public import facts
 from tests.rig import meta
 from tests.rig.browser import Desk
 from tests.rig.site import TERANGA, Site
@@ -77,7 +76,6 @@ def main():
         shutil.copytree(site.data, target / "data", ignore=passing)
         shutil.copytree(site.shop, target / "shop")
         shutil.copy(site.folder / "backup.zip", target)
-    (target / "public.txt").write_text("".join(f"{fact}\n" for fact in sorted(facts())))
     print(target)
 
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import httpx
 from playwright.sync_api import sync_playwright
 
-from console.accounts import Accounts
-from teranga.store.database import Database
+from teranga.staff.accounts import Accounts
+from teranga.store.database import SqliteDatabase
 from tests.rig import meta
 
 PASSWORD = "un mot de passe"
@@ -20,7 +20,7 @@ NO_CHROMIUM = "chromium is not on PATH"
 
 def new_agent(site, name=None):
     name = name or f"agent-{uuid.uuid4().hex[:6]}"
-    database = Database(site.data / "teranga.db")
+    database = SqliteDatabase(site.data / "teranga.db")
     Accounts(database).add(name, PASSWORD)
     database.engine.dispose()
     return name

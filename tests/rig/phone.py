@@ -3,10 +3,10 @@
 from contextlib import contextmanager
 from functools import cached_property
 
-from cli.parts import Parts
 from config.settings import Settings
-from console.accounts import Accounts
+from teranga.app.parts import Parts
 from teranga.domain.messages import CHORE_CHANNEL, Address
+from teranga.staff.accounts import Accounts
 from teranga.store.mailbox import DUE, Mailboxes
 from tests.rig.browser import PASSWORD, Desk
 from tests.rig.meta import text_of

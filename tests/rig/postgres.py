@@ -15,7 +15,7 @@ import psycopg
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from cli import conda_forge
+from teranga.app.processes import conda_forge
 from tests.rig.waiting import until
 
 

@@ -17,7 +17,7 @@ import httpx
 import psycopg
 from redis import RedisError
 
-from cli.embedded_redis import embedded_url, server_command
+from teranga.app.processes.embedded_redis import embedded_url, server_command
 from teranga.store.redis_client import connect
 from tests.rig import meta
 from tests.rig.openai import OpenAI

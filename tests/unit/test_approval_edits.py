@@ -1,6 +1,6 @@
 import pytest
 
-from console.decisions import _edits
+from teranga.console.decisions import _edits
 
 
 @pytest.mark.parametrize("stored", ["Cassé\nà la livraison", "Cassé\r\nà la livraison "])

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from teranga.domain.wording import catalogue
+from teranga.domain.wording import locale
 from teranga.knowledge.profile_file import parse_profile
 from teranga.knowledge.reading import UnreadableError
 
@@ -49,5 +49,5 @@ def test_a_mistake_in_the_profile_is_named(text):
         parse_profile(text.encode())
 
 
-def test_both_catalogues_have_the_same_sentences():
-    assert catalogue("fr").keys() == catalogue("en").keys()
+def test_both_locales_have_the_same_sentences():
+    assert locale("fr").keys() == locale("en").keys()

@@ -41,7 +41,9 @@ def talk(library, *texts, phone=None, graph=None):
     graph = graph or build_routing_graph(InMemorySaver(), library=library)
     for text in texts:
         said = {"messages": [HumanMessage(text)]}
-        state = graph.invoke(said, {"configurable": {"thread_id": "a"}}, context=Context(phone))
+        state = graph.invoke(
+            said, {"configurable": {"thread_id": "a"}}, context=Context(phone=phone)
+        )
     return state["outcome"], state["messages"][-1].text
 
 

@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
-from cli.assistant import hosted_model
 from config.settings import Settings
 from graphs import build_routing_graph
 from graphs.context import Context
 from graphs.markdown import plain_text
+from teranga.app.assistant import hosted_model
 from teranga.domain.profile import Profile
 from tests.rig.openai import OpenAI, completion, fault_in, refusal
 

@@ -2,10 +2,17 @@
 
 import json
 import re
+import tempfile
+from functools import cache
+from pathlib import Path
 
 import pytest
+import typer
 
-from tests.releases.public import commands, kinds, openapi
+from config.settings import Settings
+from teranga.app.parts import Parts
+from teranga.app.web.app import build_app
+from teranga.cli.main import app
 from tests.rig.site import ROOT
 
 CLI_HEAD = """\
@@ -40,6 +47,34 @@ curl -H "Authorization: Bearer $(cat data/api_token)" -H 'Content-Type: applicat
 
 A `?` marks what may be left out.
 """
+
+
+def commands(command=None, path="teranga"):
+    command = command or typer.main.get_command(app)
+    if hasattr(command, "commands"):
+        for name, child in command.commands.items():
+            yield from commands(child, f"{path} {name}")
+    else:
+        yield path, command
+
+
+@cache
+def openapi():
+    with tempfile.TemporaryDirectory() as folder:
+        return build_app(Parts(Settings.model_construct(data_dir=Path(folder)))).openapi()
+
+
+def kinds(schema):
+    """Each type or value that a JSON schema allows."""
+    if "$ref" in schema:
+        return [schema["$ref"].rpartition("/")[2]]
+    if "anyOf" in schema:
+        return [kind for each in schema["anyOf"] for kind in kinds(each)]
+    if values := schema.get("enum") or ([schema["const"]] if "const" in schema else []):
+        return [f'`"{value}"`' for value in values]
+    if "items" in schema:
+        return [f"list of {kind}" for kind in kinds(schema["items"])]
+    return [schema.get("type", "any")]
 
 
 def cell(text):

@@ -60,7 +60,7 @@ const view = {
   },
   accepted({ id }) { unrecorded.get(id)?.querySelector("small")?.remove(); },
   refused({ id }) { unrecorded.get(id)?.querySelector("small")?.replaceChildren(words.refused); },
-  step(name) { write(status, words.steps[name] || words.steps.classer); },
+  step(name) { write(status, words[`steps.${name}`] || words["steps.classer"]); },
   trouble(source, name) {
     troubles[source] = name;
     write(warning, words[troubles.send || troubles.listen] || "");

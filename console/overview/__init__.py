@@ -1,5 +1,0 @@
-"""The overview: how the shop's support is doing, the pause switch and the exports."""
-
-from console.overview.routes import overview_routes
-
-__all__ = ["overview_routes"]

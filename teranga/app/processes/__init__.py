@@ -1,0 +1,1 @@
+"""Starts, admits and supervises the processes of one host."""

@@ -1,0 +1,134 @@
+"""What an agent does from a conversation's page. The rules are in `teranga.review`."""
+
+import hashlib
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import BaseModel, BeforeValidator
+
+from teranga.console.conversation import ConversationPage
+from teranga.console.inbox import RowId
+from teranga.console.pages import Pages
+from teranga.console.refusals import REFUSED, Refusal
+from teranga.domain.limits import BadInputError, checked_id, checked_text
+from teranga.domain.text import as_typed
+from teranga.review.approvals import Approvals
+from teranga.review.queue import ReviewQueue
+from teranga.review.refusals import ConflictError
+
+Act = Literal[
+    "claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund",
+    "change_order", "canned",
+]  # fmt: skip
+
+
+class Posted(BaseModel):
+    key: str = ""
+    # The ticket that her page showed: a later one must not be closed in its place.
+    ticket: Annotated[int | None, BeforeValidator(lambda typed: typed or None)] = None
+    text: str = ""
+    seen: str = ""
+    message: str = ""
+    colleague: str = ""
+    title: str = ""
+    order: str = ""
+    amount: str = ""
+
+    @property
+    def words(self) -> str:
+        return checked_text(as_typed(self.text))
+
+    @property
+    def once(self) -> str:
+        """The same form sent twice acts once. Changed after "back", it is a new one."""
+        content = repr((checked_id(self.key, "key"), self.text, self.order, self.amount))
+        return hashlib.sha256(content.encode()).hexdigest()[:32]
+
+
+def action_routes(
+    pages: Pages, page: ConversationPage, queue: ReviewQueue, approvals: Approvals
+) -> APIRouter:
+    router = APIRouter(prefix="/conversations/{conversation_id}")
+
+    @router.get("", dependencies=[Depends(pages.agent)])
+    def show(
+        request: Request, conversation_id: int, before: RowId = None, corrected: RowId = None
+    ) -> Response:
+        return page.render(request, conversation_id, before, corrected=corrected)
+
+    @router.post("/{act}")
+    def do(
+        request: Request,
+        agent: Annotated[str, Depends(pages.acting_agent)],
+        conversation_id: int,
+        act: Act,
+        form: Annotated[Posted, Form()],
+    ) -> Response:
+        conversation, history = page.find(conversation_id)
+        if act == "canned":  # only with no script
+            draft = f"{form.text}\n{pages.profile().canned.get(form.title, '')}".strip()
+            return page.render(request, conversation_id, draft=draft)
+        composed = act in {"reply", "note"}
+        try:
+            if form.ticket and queue.ticket(form.ticket).conversation_id != conversation_id:
+                raise BadInputError("the ticket belongs to another conversation")
+            if act == "reply" and not form.ticket:
+                # Before stepping in, so that a reply that cannot leave does not silence the bot.
+                page.check_reachable(conversation)
+            if act == "refund" or act == "change_order":
+                approvals.propose(conversation.address, agent, act, _args(act, form), form.once)
+            elif act == "note":
+                if not history:
+                    raise ConflictError("a note needs a ticket")
+                queue.note(history[0].id, agent, form.words, form.once)
+            elif act in {"claim", "reply", "resend"}:
+                _take(queue, conversation_id, agent, act, form)
+            else:
+                _pass_on(queue, pages, agent, act, form)
+        except REFUSED as error:
+            draft = form.text if composed else ""
+            return page.render(request, conversation_id, refusal=Refusal.of(error), draft=draft)
+        if act in {"close", "release", "hand"}:
+            return RedirectResponse("/", 303)
+        sent = "?" + urlencode({"sent": form.key}) if composed else ""
+        return RedirectResponse(f"/conversations/{conversation_id}{sent}", 303)
+
+    return router
+
+
+def _take(queue: ReviewQueue, conversation_id: int, agent: str, act: Act, form: Posted) -> None:
+    """The actions that step in when there is no ticket."""
+    # Checked first, so that an empty reply opens no ticket.
+    reply = (form.words, form.once) if act == "reply" else None
+    ticket = form.ticket or queue.step_in(conversation_id, agent).id
+    if reply:
+        queue.reply(ticket, agent, *reply)
+    elif act == "resend":
+        queue.resend(ticket, agent, form.message)
+    else:
+        queue.claim(ticket, agent)
+
+
+def _pass_on(queue: ReviewQueue, pages: Pages, agent: str, act: Act, form: Posted) -> None:
+    if form.ticket is None:
+        raise BadInputError("ticket is needed")
+    if act == "close":
+        queue.close(form.ticket, agent, form.seen or None)
+    elif act == "release":
+        queue.release(form.ticket, agent)
+    elif act == "take_over":
+        queue.take_over(form.ticket, agent, form.colleague)
+    elif form.colleague in {account.name for account in pages.accounts.listed()}:
+        queue.hand_to(form.ticket, agent, form.colleague)
+    else:
+        raise BadInputError("there is no such colleague")
+
+
+def _args(act: Act, form: Posted) -> dict[str, str]:
+    order = checked_id(form.order.strip(), "order")
+    if act == "change_order":
+        return {"order": order, "change": form.words}
+    amount = checked_id(form.amount.strip(), "amount")
+    return {"order": order, "amount": amount, **({"reason": form.words} if form.text else {})}

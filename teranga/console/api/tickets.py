@@ -1,0 +1,88 @@
+"""`/v1/tickets`."""
+
+import time
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict
+
+from teranga.console.live import Live
+from teranga.domain.limits import checked_id
+from teranga.domain.tickets import TicketStatus
+from teranga.review.queue import ReviewQueue
+from teranga.review.views import MessageView, TicketView
+
+MAX_WAIT_SECONDS = 300
+
+
+class ByAgent(BaseModel):
+    # Else a reply sent with `"private": true` would reach the customer.
+    model_config = ConfigDict(extra="forbid")
+
+    agent: str
+
+
+class Closing(ByAgent):
+    seen: str | None = None
+
+
+class AgentReply(ByAgent):
+    text: str
+    id: str | None = None
+
+
+class TicketList(BaseModel):
+    tickets: list[TicketView]
+
+
+def ticket_routes(queue: ReviewQueue, live: Live) -> APIRouter:
+    router = APIRouter(prefix="/tickets", tags=["tickets"])
+
+    @router.get("")
+    def list_tickets(
+        status: TicketStatus | Literal[""] = "",
+        limit: Annotated[int, Query(ge=1, le=100_000)] = 100,
+    ) -> TicketList:
+        """Unfinished tickets, most urgent first, then closed ones."""
+        return TicketList(tickets=list(map(TicketView.of, queue.tickets(status or None, limit))))
+
+    @router.post(
+        "/next", response_model=TicketView, responses={204: {"description": "None is waiting"}}
+    )
+    async def claim_next(
+        by: ByAgent, request: Request, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0
+    ) -> TicketView | Response:
+        """Claim the most urgent open ticket, waiting up to `wait` seconds for one."""
+        agent, deadline = checked_id(by.agent, "agent"), time.monotonic() + wait
+        with live.watch(lambda change: change.ticket) as watch:
+            # A ticket claimed for a caller who has hung up would be seen by nobody.
+            while not await request.is_disconnected():
+                if ticket := await run_in_threadpool(queue.claim_next, agent):
+                    return TicketView.of(ticket)
+                if (left := deadline - time.monotonic()) <= 0:
+                    break
+                await watch.next(min(left, 2))
+        return Response(status_code=204)
+
+    @router.post("/{ticket_id}/claim")
+    def claim(ticket_id: int, by: ByAgent) -> TicketView:
+        """Take the conversation, which silences the bot."""
+        return TicketView.of(queue.claim(ticket_id, by.agent))
+
+    @router.post("/{ticket_id}/release")
+    def release(ticket_id: int, by: ByAgent) -> TicketView:
+        """Put the ticket back in the queue."""
+        return TicketView.of(queue.release(ticket_id, by.agent))
+
+    @router.post("/{ticket_id}/close")
+    def close(ticket_id: int, closing: Closing) -> TicketView:
+        """Give the conversation back to the bot. 409 if the customer wrote after `seen`."""
+        return TicketView.of(queue.close(ticket_id, closing.agent, closing.seen))
+
+    @router.post("/{ticket_id}/reply", status_code=202)
+    def reply(ticket_id: int, sent: AgentReply) -> MessageView:
+        """Write to the customer, claiming an open ticket. The same `id` again sends nothing."""
+        return MessageView.of(queue.reply(ticket_id, sent.agent, sent.text, sent.id))
+
+    return router

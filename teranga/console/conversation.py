@@ -1,0 +1,106 @@
+"""Draws one conversation, with all that is known of its customer."""
+
+from typing import Any
+
+from fastapi import Request, Response
+
+from teranga.console.media import Attachment
+from teranga.console.orders import Orders
+from teranga.console.pages import Pages
+from teranga.console.refusals import Refusal
+from teranga.domain.delivery import AWAITING_CUSTOMER
+from teranga.domain.messages import Conversation, Message
+from teranga.domain.tickets import Note, Ticket
+from teranga.review import reach
+from teranga.review.queue import resend_id
+from teranga.review.refusals import NotFoundError
+from teranga.store import accounts, approvals, inbox, media, notes, tickets
+
+PAGE = 60
+
+
+class ConversationPage:
+    def __init__(self, pages: Pages, orders: Orders) -> None:
+        self._pages = pages
+        self._orders = orders
+
+    def find(self, conversation_id: int) -> tuple[Conversation, list[Ticket]]:
+        """With its tickets, latest first."""
+        with self._pages.database.read() as connection:
+            if conversation := inbox.conversation(connection, conversation_id):
+                return conversation, tickets.of(connection, conversation_id)
+        raise NotFoundError("there is no such conversation")
+
+    def check_reachable(self, conversation: Conversation) -> None:
+        reach.check_reachable(conversation, self._orders.adapters, self._pages.database.now())
+
+    def render(
+        self,
+        request: Request,
+        conversation_id: int,
+        before: int | None = None,
+        refusal: Refusal | None = None,
+        **values: Any,
+    ) -> Response:
+        conversation, history = self.find(conversation_id)
+        with self._pages.database.read() as connection:
+            messages = inbox.messages_before(connection, conversation_id, before, PAGE + 1)
+            files = media.of(connection, [message.seq for message in messages])
+            written = notes.of(connection, conversation_id)
+            proposals = approvals.of(connection, conversation_id)
+            staff = accounts.listed(connection)
+        more, messages = len(messages) > PAGE, messages[-PAGE:]
+        if more:
+            written = [note for note in written if note.created_at >= messages[0].created_at]
+        if before and messages:
+            written = [note for note in written if note.created_at <= messages[-1].created_at]
+        adapter = self._orders.adapters.get(conversation.channel)
+        path = f"/conversations/{conversation_id}"
+        return self._pages.render(
+            request,
+            "conversation.html",
+            path=path,
+            here=f"{path}?before={before}" if before else path,
+            events_url=f"/events?conversation={conversation_id}",
+            conversation=conversation,
+            ticket=next((ticket for ticket in history if ticket.status != "closed"), None),
+            earlier_tickets=[ticket for ticket in history if ticket.status == "closed"],
+            lines=_merged(messages, written),
+            files={seq: [Attachment(*file) for file in held] for seq, held in files.items()},
+            window_closes=reach.window_closes(conversation, self._orders.adapters),
+            has_template=adapter and adapter.has_template,
+            awaiting_customer=AWAITING_CUSTOMER,
+            seen=messages[-1].id if messages else "",
+            earlier=messages[0].seq if more else None,
+            before=before,
+            resent=_resent(messages, history),
+            approvals=proposals,
+            staff=[account.name for account in staff],
+            orders=self._orders.of(conversation.address),
+            canned=self._pages.profile().canned,
+            refusal=refusal,
+            **values,
+        )
+
+
+def _merged(messages: list[Message], written: list[Note]) -> list[Message | Note]:
+    """Notes go in by their time, and messages keep the transcript's order."""
+    lines: list[Message | Note] = []
+    waiting = list(written)
+    for message in messages:
+        while waiting and waiting[0].created_at < message.created_at:
+            lines.append(waiting.pop(0))
+        lines.append(message)
+    return [*lines, *waiting]
+
+
+def _resent(messages: list[Message], history: list[Ticket]) -> set[int]:
+    """The failed replies whose second try exists."""
+    ids = {message.id for message in messages}
+    return {
+        message.seq
+        for message in messages
+        if message.status in {"failed", "unknown"}
+        for ticket in history
+        if resend_id(ticket.id, message) in ids
+    }

@@ -1,0 +1,52 @@
+"""Says in the agent's language why something did not take effect."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+
+from teranga.console.pages import Pages, StaleFormError
+from teranga.domain.limits import BadInputError
+from teranga.review import refusals
+from teranga.store.outages import OUTAGES
+
+REFUSED = (refusals.ConflictError, BadInputError)
+_KNOWN: dict[type[Exception], tuple[int, str]] = {
+    refusals.TakenError: (409, "taken"),
+    refusals.ClosedError: (409, "closed"),
+    refusals.UnseenMessageError: (409, "unseen"),
+    refusals.DecidedError: (409, "decided"),
+    refusals.OptedOutError: (409, "opted_out"),
+    refusals.WindowClosedError: (409, "window_closed"),
+    refusals.ConflictError: (409, "conflict"),
+    refusals.NotFoundError: (404, "not_found"),
+    BadInputError: (422, "invalid"),
+    RequestValidationError: (422, "invalid"),
+    StaleFormError: (403, "stale"),
+    **dict.fromkeys(OUTAGES, (503, "unavailable")),
+}
+EXPLAINED = tuple(_KNOWN)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: int
+    # In the locales' table `refusal`.
+    key: str
+    name: str | None = None
+
+    @classmethod
+    def of(cls, error: Exception) -> "Refusal":
+        status, key = next(known for kind, known in _KNOWN.items() if isinstance(error, kind))
+        name = getattr(error, "agent", None)
+        return cls(status, "lapsed" if key == "decided" and not name else key, name)
+
+
+def as_page(pages: Pages) -> Callable[[Request, Exception], Awaitable[Response]]:
+    async def respond(request: Request, error: Exception) -> Response:
+        # Shown with no agent, and so with no counts: the database may be what failed.
+        request.state.agent = None
+        return pages.render(request, "refusal.html", refusal=Refusal.of(error))
+
+    return respond

@@ -1,0 +1,102 @@
+"""The shop's files: listing, uploading, downloading, removing and putting them back."""
+
+from functools import partial
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse, RedirectResponse
+from starlette.datastructures import FormData, UploadFile
+
+from teranga.care.uploads import Upload, Uploads
+from teranga.console.pages import Pages, attachment
+from teranga.knowledge.example import example_files
+from teranga.knowledge.vetting import UploadError
+from teranga.knowledge.watched import MAX_FILE_BYTES
+from teranga.review.refusals import NotFoundError
+
+UPLOAD_PATH = "/bot/files"
+_MAX_FORM_BYTES = MAX_FILE_BYTES + 16 * 1024
+
+
+def file_routes(pages: Pages, uploads: Uploads) -> APIRouter:
+    router = APIRouter(prefix=UPLOAD_PATH, dependencies=[Depends(pages.agent)])
+
+    listing = partial(_listing, pages, uploads)
+
+    def save(request: Request, form: FormData) -> Response:
+        file, as_orders = form.get("file"), form.get("holds") == "orders"
+        try:
+            if not (isinstance(file, UploadFile) and file.filename):
+                raise UploadError("no_file")
+            upload = uploads.save(
+                file.filename, file.file.read(), as_orders=as_orders, public_phones="phones" in form
+            )
+        except UploadError as error:
+            return listing(request, error)
+        return _after(upload)
+
+    @router.get("")
+    def show(request: Request, saved: str = "", count: int = 0, before: int = 0) -> Response:
+        saved = saved if saved in uploads.files() else ""
+        return listing(request, saved=saved, count=count, before=before)
+
+    @router.post("")
+    async def upload(request: Request) -> Response:
+        """It declares no field, so the body is read only after the login and the size pass."""
+        if int(request.headers.get("content-length", _MAX_FORM_BYTES + 1)) > _MAX_FORM_BYTES:
+            return await run_in_threadpool(listing, request, UploadError("too_large"))
+        async with request.form(max_files=1, max_fields=5) as form:
+            await pages.acting_agent(request)
+            return await run_in_threadpool(save, request, form)
+
+    @router.get("/download")
+    def download(name: str) -> Response:
+        if (path := uploads.files().get(name)) is None:
+            raise NotFoundError("there is no such file")
+        return FileResponse(path, 200, attachment(path.name), "application/octet-stream")
+
+    @router.post("/remove", dependencies=[Depends(pages.acting_agent)])
+    def remove(request: Request, name: Annotated[str, Form()]) -> Response:
+        try:
+            uploads.remove(name)
+        except UploadError as error:
+            return listing(request, error)
+        return RedirectResponse(UPLOAD_PATH, 303)
+
+    @router.post("/kept", dependencies=[Depends(pages.acting_agent)])
+    def decide(
+        request: Request, use: Annotated[int, Form()] = 0, discard: Annotated[int, Form()] = 0
+    ) -> Response:
+        try:
+            if use:
+                return _after(uploads.put_back(use))
+        except UploadError as error:
+            return listing(request, error)
+        uploads.discard(discard)
+        return RedirectResponse(UPLOAD_PATH, 303)
+
+    return router
+
+
+def _listing(
+    pages: Pages,
+    uploads: Uploads,
+    request: Request,
+    error: UploadError | None = None,
+    **values: Any,
+) -> Response:
+    paths = uploads.files()
+    values |= {"files": {name: path.stat() for name, path in paths.items()}, "error": error}
+    values |= {"kept": uploads.kept(), "examples": example_files(paths), "is_own": uploads.is_own}
+    response = pages.render(request, "bot/files.html", here=UPLOAD_PATH, **values)
+    if error:
+        response.status_code = 413 if error.fault == "too_large" else 422
+    return response
+
+
+def _after(upload: Upload) -> Response:
+    """A redirect, so that reloading the page sends nothing again."""
+    query = {"saved": upload.name, "count": upload.count, "before": upload.would_replace or 0}
+    return RedirectResponse(f"{UPLOAD_PATH}?{urlencode(query)}", 303)

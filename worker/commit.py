@@ -1,0 +1,169 @@
+"""Writes a turn in one transaction: its messages, reply, ticket, approvals and checkpoint."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from graphs.context import Usage
+from teranga.adapters.base import Adapter
+from teranga.domain.approvals import Action
+from teranga.domain.messages import Conversation, Outcome, Route
+from teranga.domain.profile import Profile
+from teranga.domain.tickets import Reason
+from teranga.domain.wording import Language
+from teranga.review import alerts
+from teranga.review.approvals import hold
+from teranga.review.echoes import record_echo
+from teranga.review.handover import hand_over
+from teranga.review.reach import window_is_closed
+from teranga.review.suggesting import suggest_phrasing
+from teranga.store import conversations, media, outbox, threads, tickets, transcript, usage
+from teranga.store.lease import StaleError
+from worker.intake import Situation
+from worker.media import Arrival
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a turn is about to commit. With no `reply` the bot says nothing."""
+
+    reply: str | None = None
+    route: Route | None = None
+    outcome: Outcome | None = None
+    # Set when the conversation goes to a person.
+    reason: Reason | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    language: Language | None = None
+    checkpoint_id: str | None = None
+    proposals: Sequence[tuple[Action, dict[str, str]]] = ()
+    # The reply is what the customer picked from a menu.
+    chosen: bool = False
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """What the transcript keeps beside the reply's text."""
+        return {"route": self.route, "outcome": self.outcome, "details": self.details}
+
+
+@dataclass(frozen=True)
+class Commit:
+    connection: Connection
+    situation: Situation
+    adapters: Mapping[str, Adapter]
+    approve: Collection[str]
+    profile: Profile
+    now: float
+
+    def write(self, new: list[Arrival], decision: Decision, *, opted_out: bool) -> None:
+        connection, address = self.connection, self.situation.address
+        found = conversations.find(connection, address)
+        if found != self.situation.conversation:
+            raise StaleError
+        conversation = found or conversations.create(connection, address, self.now)
+        written = [arrival for arrival in new if not arrival.message.notice]
+        wrote_at = max([conversation.wrote_at or 0, *(arrival.written_at for arrival in written)])
+        conversations.bump(
+            connection,
+            conversation.id,
+            name=new[-1].message.name or conversation.name,
+            user_id=new[-1].message.details.get("user_id") or conversation.user_id,
+            language=decision.language or conversation.language,
+            checkpoint_id=decision.checkpoint_id or conversation.checkpoint_id,
+            wrote_at=wrote_at,
+            opted_out_at=(conversation.opted_out_at or self.now) if opted_out else None,
+        )
+        if decision.checkpoint_id:
+            threads.keep_only(connection, address.key, decision.checkpoint_id)
+        if opted_out:
+            outbox.cancel_bot_replies(connection, conversation.id, self.now, keep_handover=False)
+        was_invited = (conversation.invited_at or 0) > (conversation.wrote_at or 0)
+        if was_invited and not window_is_closed(
+            replace(conversation, wrote_at=wrote_at), self.adapters, self.now
+        ):
+            outbox.postpone(connection, conversation.id, self.now)  # what waited may now leave
+        self._record(conversation, new)
+        self._act(conversation, decision, unanswered=bool(written) and not new[-1].message.notice)
+        if decision.usage.calls:  # last, as every turn of the day updates this row
+            usage.add(connection, self.profile.day_at(self.now), vars(decision.usage))
+
+    def _record(self, conversation: Conversation, new: list[Arrival]) -> None:
+        for arrival in new:
+            if arrival.message.notice == "echo":
+                record_echo(
+                    self.connection, conversation.id, arrival.message, self.profile, self.now
+                )
+            elif not arrival.message.notice:
+                seq = transcript.record(
+                    self.connection, conversation.id, arrival.message, arrival.at
+                )
+                for file in arrival.files:
+                    media.add(self.connection, seq, file)
+                if ticket := self.situation.ticket:
+                    alerts.tell(
+                        self.connection, ticket.agent, "relay", ticket, self.now, message_seq=seq
+                    )
+
+    def _act(self, conversation: Conversation, decision: Decision, *, unanswered: bool) -> None:
+        connection, profile, now = self.connection, self.profile, self.now
+        speaks = decision.reply is not None
+        decision = _hold_back(
+            connection, conversation.id, self.situation, decision, self.approve, profile, now
+        )
+        if decision.reason:
+            hand_over(connection, conversation.id, decision.reason, profile, now, announced=speaks)
+        elif (
+            unanswered
+            and not speaks
+            and (ticket := tickets.unfinished(connection, conversation.id))
+        ):
+            tickets.change(connection, ticket, unread=True)
+            alerts.call_again(connection, ticket, now, graver=False)
+        if decision.reply is not None:
+            outbox.add(
+                connection,
+                conversation,
+                now,
+                author="bot",
+                text=decision.reply,
+                **decision.recorded,
+            )
+            if decision.chosen:
+                suggest_phrasing(connection, conversation, now)
+
+
+def _hold_back(
+    connection: Connection,
+    conversation_id: int,
+    situation: Situation,
+    decision: Decision,
+    approve: Collection[str],
+    profile: Profile,
+    now: float,
+) -> Decision:
+    """Add the turn's approvals, and return what is left to do at once."""
+    waiting = {(other.action, other.args.get("order")) for other in situation.approvals}
+    for action, args in decision.proposals:
+        if (action, args.get("order")) not in waiting:
+            waiting.add((action, args.get("order")))
+            hold(connection, conversation_id, action, args, profile, now)
+    if decision.reply is None:
+        return decision
+
+    text, recorded = decision.reply, {"details": decision.recorded}
+    # A failure is not an opinion to be approved, and an open ticket is already with staff.
+    if (
+        "escalate" in approve
+        and decision.reason not in {None, "error", "paused"}
+        and not situation.ticket
+    ):
+        if ("escalate", None) not in waiting:
+            args = {"reason": decision.reason, "text": text}
+            hold(connection, conversation_id, "escalate", args, profile, now, **recorded)
+        return replace(decision, reply=None, reason=None)
+    if "reply" in approve:
+        hold(connection, conversation_id, "reply", {"text": text}, profile, now, **recorded)
+        return replace(decision, reply=None)
+    return decision
