@@ -69,29 +69,18 @@ class Worker:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         mailboxes = Mailboxes(connect(self.redis_url))
-        chores = list_chores(
-            self.database,
-            mailboxes,
-            self.adapters,
-            self._profile,
-            self.graph,
-            self.webhook,
-            self.retention_days,
-        )
+        shop = self.database, mailboxes, self.adapters, self._profile
+        chores = list_chores(*shop, self.graph, self.webhook, self.retention_days)
         attendant = self._attendant(mailboxes, chores)
         heartbeats.report_model(mailboxes.redis, None)  # a restart may have mended it
+        beat = partial(heartbeats.beat, mailboxes.redis, slots)
+        file_faults = FileFaults(self.database, mailboxes.redis, self.library)
         timers: dict[str, tuple[float, Callable[[], object]]] = {
             "leases": (RENEW_EVERY_SECONDS, attendant.keeper.renew_all),
-            "beat": (
-                heartbeats.BEAT_EVERY_SECONDS,
-                partial(heartbeats.beat, mailboxes.redis, slots),
-            ),
+            "beat": (heartbeats.BEAT_EVERY_SECONDS, beat),
             "mailboxes": (0.1, mailboxes.sweep),
             "rows": (0.5, partial(wake_due_rows, self.database, mailboxes, chores)),
-            "files": (
-                CHECK_EVERY_SECONDS / 4,
-                FileFaults(self.database, mailboxes.redis, self.library),
-            ),
+            "files": (CHECK_EVERY_SECONDS / 4, file_faults),
         }
         for chore in chores:
             if seconds := chore.every_seconds:

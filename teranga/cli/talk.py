@@ -152,10 +152,8 @@ def _showing_steps(redis: Redis, address: Address) -> Iterator[None]:
                     if over.is_set():
                         return
                     if change and change.step and change.conversation == address.key:
-                        show(
-                            indented("", labels.get(f"steps.{change.step}", change.step)),
-                            "bright_black",
-                        )
+                        label = labels.get(f"steps.{change.step}", change.step)
+                        show(indented("", label), "bright_black")
 
     threading.Thread(target=follow, daemon=True).start()
     subscribed.wait(2)

@@ -64,7 +64,9 @@ def encoder() -> None:
     typer.echo(f"The encoder is ready in {files.folder}.")
 
 
-def whisper(size: Annotated[Literal["tiny", "base", "small"], typer.Argument()]) -> None:
+def whisper(
+    size: Annotated[Literal["tiny", "base", "small"], typer.Argument(help="Which model.")],
+) -> None:
     """Download and convert a Whisper model now, rather than at the first voice note."""
     from teranga.domain.media import MediaError
     from teranga.speech.local import set_up

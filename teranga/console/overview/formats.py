@@ -4,18 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
+from babel.dates import format_date
+from babel.numbers import format_decimal
+
 NOTHING = "–"
 
 
 @dataclass(frozen=True)
 class Formats:
     t: Callable[..., str]
+    language: str = "fr"
 
     def number(self, value: float | None, digits: int = 0) -> str:
-        if value is None:
-            return NOTHING
-        marks = {ord(","): self.t("overview_thousands"), ord("."): self.t("overview_decimal")}
-        return f"{value:,.{digits}f}".translate(marks)
+        pattern = f"#,##0.{'0' * digits}".rstrip(".")
+        return NOTHING if value is None else format_decimal(value, pattern, self.language)
 
     def percent(self, share: float | None) -> str:
         return NOTHING if share is None else self.t("overview_percent", n=round(share * 100))
@@ -38,5 +40,4 @@ class Formats:
         return self.t("overview_dollars", n=self.number(amount, digits))
 
     def day(self, day: date) -> str:
-        month = self.t("overview_months").split()[day.month - 1]
-        return f"{day.day}\N{NO-BREAK SPACE}{month}"
+        return format_date(day, "d\N{NO-BREAK SPACE}MMM", self.language)
