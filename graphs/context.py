@@ -1,12 +1,13 @@
 """What a run is told from outside the conversation's text."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from langgraph.runtime import Runtime
 
 from teranga.domain.approvals import Action
+from teranga.domain.orders import Order
 from teranga.domain.tickets import Ticket
 
 
@@ -26,6 +27,10 @@ class Context:
     phone: str | None = None
     # The customer's own tickets, latest first.
     tickets: Callable[[], Sequence[Ticket]] = list
+    # Her own orders, latest first.
+    orders: Callable[[], Sequence[Order]] = list
+    # How many of each variant are in anyone's orders that are open, or delivered since a moment.
+    held: Callable[[float], Mapping[str, int]] = lambda _since: {}
     # The actions that the model proposed this turn. None happens until the caller sees to it.
     proposals: list[tuple[Action, dict[str, str]]] = field(default_factory=list)
     started_at: float = field(default_factory=time.monotonic)

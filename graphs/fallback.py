@@ -8,10 +8,9 @@ from http import HTTPStatus
 from typing import TypeVar
 
 from graphs.context import Context
-from graphs.model import Document, Draft, Model, Question
+from graphs.model import Document, Draft, Heard, Model, Question
 from graphs.protocol import NonsenseError
 from graphs.rate_limit import RateLimit, is_rate_limit
-from teranga.domain.messages import Route
 from teranga.domain.time_limit import within
 
 TRIES = 2
@@ -59,9 +58,11 @@ class Fallback:
         self._down = threading.Event()
         self._limit = RateLimit(LIMITS_A_TURN * timeout)
 
-    def classify(self, question: Question) -> Route:
-        route = self._ask(lambda: self._hosted.classify(question), question.context)
-        return route or self._local.classify(question)
+    def classify(self, question: Question) -> Heard:
+        if question.reading.is_a_plain_step:
+            return self._local.classify(question)
+        heard = self._ask(lambda: self._hosted.classify(question), question.context)
+        return heard or self._local.classify(question)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
         draft = self._ask(lambda: self._hosted.answer(question, documents), question.context)

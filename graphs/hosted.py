@@ -8,13 +8,14 @@ from langchain_core.tools import BaseTool
 from pydantic import BaseModel
 
 from graphs import prompts
+from graphs.hosted_moves import SaidMove, products_shown, reading_of
 from graphs.markdown import plain_text
-from graphs.model import MAX_DOCUMENTS, Document, Draft, Question, as_match
+from graphs.model import MAX_DOCUMENTS, Document, Draft, Heard, Question, as_match
 from graphs.protocol import Caller, NonsenseError
 from teranga.domain.limits import storable
 from teranga.domain.messages import Route
-from teranga.domain.profile import Profile
 from teranga.domain.text import cut
+from teranga.knowledge.local.model import LocalModel
 
 MAX_ANSWER_LENGTH = 2000
 MAX_PASSAGE_LENGTH = 2000
@@ -22,9 +23,10 @@ _REMEMBERED_LENGTH = 600
 
 
 class Routing(BaseModel):
-    """The route of the customer's last message."""
+    """The route of the customer's last message, and what she does in it."""
 
     route: Route
+    moves: list[SaidMove] = []
 
 
 class Reply(BaseModel):
@@ -35,16 +37,29 @@ class Reply(BaseModel):
 
 
 class Hosted:
-    def __init__(self, caller: Caller, profile: Callable[[], Profile]) -> None:
+    def __init__(self, caller: Caller, local: Callable[[], LocalModel]) -> None:
         self._caller = caller
-        self._profile = profile
+        self._local = local
 
-    def classify(self, question: Question) -> Route:
-        prompt = [SystemMessage(prompts.CLASSIFY), *_conversation(question)]
+    def classify(self, question: Question) -> Heard:
+        local = self._local()
+        shown = products_shown(local, question)
+        sale = {
+            "products": {id_: variant.name for id_, variant in shown.items()},
+            "basket": [[w.quantity, w.name] for w in question.basket.wishes]
+            if question.basket
+            else [],
+            "waiting_for": question.talk.asks,
+        }
+        prompt = [
+            SystemMessage(prompts.CLASSIFY),
+            HumanMessage(json.dumps(sale, ensure_ascii=False)),
+            *_conversation(question),
+        ]
         routing = self._caller.ask(Routing, prompt, question.context.usage)
         if not isinstance(routing, Routing):
             raise NonsenseError
-        return routing.route
+        return Heard(routing.route, reading_of(routing.moves, shown, local, question))
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
         matches = {f"p{n}": as_match(d) for n, d in enumerate(documents[:MAX_DOCUMENTS], start=1)}
@@ -52,7 +67,7 @@ class Hosted:
             {"id": id_, "title": cut(match.title, 200), "text": cut(match.text, MAX_PASSAGE_LENGTH)}
             for id_, match in matches.items()
         ]
-        files = {"shop": self._profile().name, "passages": passages}
+        files = {"shop": self._local().shop.profile.name, "passages": passages}
         prompt = [
             SystemMessage(
                 prompts.ANSWER.format(language=prompts.LANGUAGE_NAMES[question.language])

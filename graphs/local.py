@@ -7,20 +7,19 @@ from langchain_core.messages import ToolMessage
 
 from graphs import marks
 from graphs.local_calls import tool_call_for
-from graphs.model import Document, Draft, Question, as_match
+from graphs.menus import MAX_OPTIONS, MAX_TITLE_LENGTH
+from graphs.model import QUOTED, Document, Draft, Heard, Question, as_match
 from graphs.tools import NOTHING
-from teranga.domain.messages import Option, Route
+from teranga.domain.messages import Option
 from teranga.domain.text import one_line
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.model import LocalModel
 from teranga.knowledge.local.search import SURE, Match
 from teranga.knowledge.local.shortlist import UNWEIGHED
 
-MAX_OPTIONS = 3
 # A menu is offered when its choices together are this likely to hold the answer.
 MENU_FROM = 0.18
 OPTION_FROM = 0.02
-MAX_TITLE_LENGTH = 72
 _SMALL_TALK = ("greeting", "thanks", "goodbye")
 _BUILT_IN_TOOLS = {"order_status", "payment_status", "earlier_tickets"}
 
@@ -29,17 +28,20 @@ class Local:
     def __init__(self, library: Library) -> None:
         self._library = library
 
-    def classify(self, question: Question) -> Route:
-        model = self._library.current()
-        route = model.route(question.text)
-        # "Et en bleu ?" looks off topic only until it is read with what came before.
-        follows_up = route == "off_topic" and question.history and len(question.text.split()) <= 5
-        return (
-            "simple" if follows_up and question.text.lower().startswith(("et ", "and ")) else route
-        )
+    def classify(self, question: Question) -> Heard:
+        model, reading = self._library.current(), question.reading
+        if not (reading.moves or question.basket):
+            return Heard(model.route(question.text), reading)
+        # An address or a topping is unlike any example, so the router alone would be alarmed.
+        is_checked = reading.is_alarming or (reading.rest and not question.basket)
+        route = model.route(reading.unexplained) if is_checked else "simple"
+        return Heard("simple" if route == "off_topic" else route, reading)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
         model, matches = self._library.current(), [as_match(document) for document in documents]
+        if (quoted := [match for match in matches if match.id == QUOTED]) and not question.work:
+            text = "\n".join(match.text for match in quoted)
+            return Draft(text, [match.source for match in quoted if match.source], verbatim=True)
         if any(match.confidence == UNWEIGHED for match in matches):  # meant for a hosted model
             matches = list(model.search(question.standalone))
         return replace(_draft(model, question, matches), verbatim=True)
@@ -65,11 +67,17 @@ def _draft(model: LocalModel, question: Question, matches: list[Match]) -> Draft
         return _quoted(matches)
 
     # Asked back once, a customer is not asked back again.
-    asked_back = bool(question.history and marks.options(question.history[-1]))
+    asked_back = any(
+        marks.options(m) and not marks.talk([m]).offered for m in question.history[-1:]
+    )
     if not model.has_subject(question.standalone):
         ask = model.shop.profile.say("which_product", question.language)
         again = bool(question.history) and question.history[-1].text == ask
-        if intents["price"] + intents["stock"] > SURE and model.index.named and not again:
+        if (
+            intents["price"] + intents["stock"] > SURE
+            and model.shop.catalogue.variants
+            and not again
+        ):
             return Draft(ask, outcome="clarified")
     return Draft() if asked_back else _menu(model, question, matches)
 

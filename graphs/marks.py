@@ -1,7 +1,10 @@
 """Facts about a message that are not its text. They ride in `additional_kwargs`."""
 
+from collections.abc import Sequence
+
 from langchain_core.messages import AnyMessage
 
+from teranga.domain.basket import Talk
 from teranga.domain.messages import Option
 
 # The kinds of file or card that came with a customer's message.
@@ -10,6 +13,17 @@ ATTACHED = "attached"
 SETTLED = "settled"
 # The choices that a reply offered, and the id of the one that a customer tapped.
 OPTIONS, TAPPED = "options", "tapped"
+# On a reply, where the sale stands. On a customer's message, her cart's lines and her pin.
+TALK, CART, PIN = "talk", "cart", "pin"
+
+
+def talk(history: Sequence[AnyMessage]) -> Talk:
+    """What is being talked about. Only the very last reply can have left a question open."""
+    replies = [message for message in history if message.type == "ai"]
+    for age, reply in enumerate(reversed(replies[-3:])):
+        if saved := reply.additional_kwargs.get(TALK):
+            return Talk.model_validate(saved).closed() if age else Talk.model_validate(saved)
+    return Talk()
 
 
 def attached(message: AnyMessage) -> list[str]:

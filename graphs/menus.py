@@ -1,18 +1,28 @@
-"""Reads a customer's answer to a menu."""
+"""Reads what a customer taps or sends in place of words: a menu's choice, a cart, a pin."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from langchain_core.messages import AnyMessage
 
 from graphs import marks
-from teranga.domain.text import tokens
+from teranga.domain.basket import Talk
+from teranga.domain.catalogue import Catalogue
+from teranga.domain.messages import Option
+from teranga.domain.moves import Move, Reading
+from teranga.domain.text import one_line, tokens
+from teranga.knowledge.local.model import LocalModel
 
 _NUMBER = re.compile(
     r"(?:le |la |n |no |numero |choix |option |number )?(\d)(?: svp| stp| merci| please)?"
 )
 # A button's title is cut to about this length.
 _SHORTEST_CUT_TITLE = 15
+MAX_OPTIONS = 3
+MAX_TITLE_LENGTH = 72
+# Begins the id of an option that is a variant.
+_VARIANT = "v:"
 
 
 def asks_for_a_person(message: AnyMessage) -> bool:
@@ -32,9 +42,44 @@ def choice_in(message: AnyMessage, history: Sequence[AnyMessage]) -> str | None:
     for number, option in enumerate(menu, start=1):
         title = " ".join(tokens(option["title"]))
         cut = len(typed) >= _SHORTEST_CUT_TITLE and title.startswith(typed)
-        if _number(message) == number or typed == title or cut:
+        # After a list of variants, a number may be a quantity: the reader knows which.
+        is_numbered = _number(message) == number and not option["id"].startswith(_VARIANT)
+        if is_numbered or typed == title or (cut and not option["id"].startswith(_VARIANT)):
             return option["id"]
     return None
+
+
+def buttons(catalogue: Catalogue, talk: Talk) -> list[Option]:
+    variants = catalogue.find(talk.offered) if len(talk.offered) <= MAX_OPTIONS else []
+    return [Option(id=_VARIANT + v.id, title=one_line(v.name, MAX_TITLE_LENGTH)) for v in variants]
+
+
+def reading_of(
+    message: AnyMessage,
+    choice: str | None,
+    local: LocalModel,
+    talk: Talk,
+    language: str,
+    *,
+    buying: bool,
+) -> Reading:
+    """Read the message's words, and add the moves of whatever came with them."""
+    if choice:
+        picked = Move("add" if buying else "price", (choice.removeprefix(_VARIANT),))
+        return Reading((picked,) if choice.startswith(_VARIANT) else ())
+    cart = message.additional_kwargs.get(marks.CART, [])
+    ids = [local.reader.shelves.by_reference.get(reference) for reference, _ in cart]
+    if not all(ids):
+        return Reading(unexplained="a cart with an unknown product")
+    moves = [Move("add", (str(id_),), count) for id_, (_, count) in zip(ids, cart, strict=True)]
+    reading = local.reader.read(
+        message.text[:2000], language, talk, has_basket=buying or bool(cart)
+    )
+    if (pin := message.additional_kwargs.get(marks.PIN)) and (buying or moves):
+        place = local.reader.place_in(pin) if talk.asks != "address" else ""
+        moves += [Move("place", text=place)] if place else []
+        moves.append(Move("address", text=pin))
+    return replace(reading, moves=(*moves, *reading.moves))
 
 
 def _number(message: AnyMessage) -> int | None:

@@ -8,13 +8,17 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.tools import BaseTool
 
 from graphs.context import Context
+from teranga.domain.basket import Basket, Talk
 from teranga.domain.messages import Option, Outcome, Route
+from teranga.domain.moves import Reading
 from teranga.domain.wording import Language
 from teranga.knowledge.local.search import Match
 
 Document = Match | str
 # How many of the documents a hosted model is shown.
 MAX_DOCUMENTS = 8
+# The id of a document that code has written from the catalogue.
+QUOTED = "catalogue"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,17 @@ class Question:
     tools: Sequence[BaseTool] = ()
     # This turn's tool calls and their results, and any draft that the verifier sent back.
     work: Sequence[AnyMessage] = ()
+    # What the local reader made of it, and where the sale stands.
+    reading: Reading = field(default_factory=Reading)
+    talk: Talk = field(default_factory=Talk)
+    basket: Basket | None = None
+
+
+@dataclass(frozen=True)
+class Heard:
+    route: Route
+    # With no move, the whole message goes to `answer`.
+    reading: Reading = field(default_factory=Reading)
 
 
 @dataclass(frozen=True)
@@ -47,7 +62,7 @@ class Draft:
 
 
 class Model(Protocol):
-    def classify(self, question: Question) -> Route: ...
+    def classify(self, question: Question) -> Heard: ...
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft: ...
 

@@ -1,22 +1,27 @@
 """The routing graph's nodes. Each takes the state and returns what changes in it."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from langchain_core.messages import AIMessage, RemoveMessage
+from langchain_core.messages import AIMessage, AnyMessage, RemoveMessage
 from langgraph.runtime import Runtime
 
 from graphs import marks, menus
 from graphs.context import Context, context_of
-from graphs.model import Draft, Model, Question
+from graphs.model import Draft, Heard, Model, Question
+from graphs.ordering import MAX_FAILURES, OrderingGraph
+from graphs.quoted import quoted_for
 from graphs.rag import RagGraph
 from graphs.state import WINDOW, RoutingState
-from teranga.domain.messages import Route
+from teranga.domain.basket import Basket, Talk
+from teranga.domain.messages import Outcome
+from teranga.domain.moves import Move
 from teranga.domain.text import cut
 from teranga.domain.tickets import Reason
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.lexicon import language_of
+from teranga.knowledge.local.search import Match
 
 # A longer message goes to a person unread: a complaint could be anywhere in it.
 MAX_READ_LENGTH = 2000
@@ -31,81 +36,166 @@ class Nodes:
     library: Library
     model: Model
     rag: RagGraph
+    ordering: OrderingGraph
 
     def classify(self, state: RoutingState, runtime: Runtime[Context] | None = None) -> Update:
         *earlier, message = state["messages"]
-        text = message.text[:MAX_READ_LENGTH]
-        shop_language = self.library.current().shop.profile.language
-        language = state.get("language") or shop_language
+        local, context = self.library.current(), context_of(runtime)
+        text, basket = message.text[:MAX_READ_LENGTH], _basket(state)
+        language = state.get("language") or local.shop.profile.language
         # What a closed ticket dealt with is not shown to the router, so it cannot escalate again.
         history = [past for past in earlier[-WINDOW:] if not marks.is_settled(past)]
-        choice = menus.choice_in(message, history)
-        if not choice:  # a menu's titles are in the shop's language, not the customer's
+        talk, choice = marks.talk(history), menus.choice_in(message, history)
+        # A menu's titles are in the shop's language, and an address is in none.
+        if not (choice or (basket and talk.asks)):
             language = language_of(text) or language
-        route: Route = "simple"
-        if menus.asks_for_a_person(message):
-            route = "human"
+        reading = menus.reading_of(message, choice, local, talk, language, buying=bool(basket))
+        heard = Heard("simple", reading)
+        if menus.asks_for_a_person(message) and talk.asks != "quantity":
+            heard = Heard("human")
+        elif route := local.taught_route(text):
+            heard = Heard(route, reading)
         elif text.strip() and not choice:
-            question = Question(text, text, history, language, context_of(runtime))
-            route = self.library.current().taught_route(text) or self.model.classify(question)
-
-        reason: Reason | None = None
-        if route in {"dispute", "human"}:
-            reason = "dispute" if route == "dispute" else "human"
-        elif set(marks.attached(message)) - {"sticker"}:
-            reason = "media"
-        elif len(message.text) > MAX_READ_LENGTH:
-            reason = "human"
+            asked = Question(
+                text, text, history, language, context, reading=reading, talk=talk, basket=basket
+            )
+            heard = self.model.classify(asked)
+        sells = heard.route == "simple" and bool(heard.reading.moves or (basket and talk.asks))
+        # A hosted model that made no move is shown what the local reader would have answered.
+        quoted = (
+            [] if heard.reading.moves else quoted_for(reading.moves, local.shop, language, context)
+        )
+        subject = next((move.ids for move in reading.moves if quoted and move.ids), ())
         return {
             "messages": [RemoveMessage(past.id) for past in earlier[:-WINDOW] if past.id],
-            "categorie": route,
+            "categorie": heard.route,
             "language": language,
-            "reason": reason,
+            "reason": _reason(heard, message),
             "outcome": None,
             "sources": [],
-            "choice": choice,
+            "choice": None if reading.moves else choice,
             "partial_answer": "",
-            "logs": [f"Catégorie : {route}"],
+            "moves": [*map(asdict, heard.reading.moves)] if sells else [],
+            "rest": heard.reading.rest if sells and not quoted else str(message.text),
+            "quoted": [*map(asdict, quoted)],
+            "question": "",
+            "talk": talk.model_dump()
+            if sells
+            else Talk(about=subject).model_dump()
+            if subject
+            else None,
+            "sale": None,
+            "logs": [f"Catégorie : {heard.route}"],
         }
+
+    def sell(self, state: RoutingState, runtime: Runtime[Context] | None = None) -> Update:
+        text, rest = str(state["messages"][-1].text), state["rest"]
+        moves = [Move(**{**move, "ids": tuple(move["ids"])}) for move in state["moves"]]
+        asked: dict[str, Any] = {
+            "text": text,
+            "moves": moves,
+            "rest": rest,
+            "basket": _basket(state),
+        }
+        asked |= {"talk": Talk.model_validate(state["talk"]), "language": state["language"]}
+        done = self.ordering.invoke(asked, context=context_of(runtime))
+        clerk, basket = done["clerk"], done["basket"]
+        said = "\n".join(done.get("said", []))
+        is_wrong = self.library.current().is_mistake(text, f"{said}\n{done.get('question', '')}")
+        update: Update = {
+            "basket": basket.model_dump(mode="json") if basket and basket.wishes else None,
+            "talk": clerk.talk.model_dump(mode="json", exclude_defaults=True),
+            "sale": done.get("sale"),
+            "partial_answer": "" if is_wrong else said,
+            "question": done.get("question", ""),
+            "rest": done["rest"],
+            "sources": list(dict.fromkeys(clerk.sources)),
+            "logs": [*state["logs"], f"Catalogue : {', '.join(m.kind for m in moves) or 'suite'}"],
+        }
+        if done.get("hands_over") or (is_wrong and not update["basket"]):
+            reason = "order" if update["basket"] or done["wants"] else "unknown"
+            return update | {"reason": reason, "question": "", "talk": None}
+        if update["rest"]:
+            return update
+        is_unlisted = all(move.kind == "unlisted" for move in moves) and moves
+        outcome: Outcome = "declined" if is_unlisted else "answered"
+        outcome = "clarified" if update["basket"] and not clerk.answer else outcome
+        return update | self._reply({**state, **update}, Draft(outcome=outcome))  # type: ignore[typeddict-item]
 
     def answer(self, state: RoutingState, runtime: Runtime[Context] | None = None) -> Update:
         *history, message = state["messages"]
-        logs = state.get("logs", [])
+        logs, query = state.get("logs", []), state.get("rest") or str(message.text)
         if choice := state.get("choice"):
             chosen = self.library.current().chosen(choice)
             draft = Draft(chosen.text, [chosen.source]) if chosen else Draft()
             logs = [*logs, "Choix du menu"]
-        elif not message.text.strip():
+        elif not query.strip():
             draft = Draft(self._say("sticker", state))
         else:
-            asked = {
-                "query": str(message.text),
+            asked: dict[str, Any] = {
+                "query": query,
                 "history": history,
                 "language": state.get("language"),
             }
+            asked["quoted"] = [Match(**match) for match in state.get("quoted", [])]
             found = self.rag.invoke(asked, context=context_of(runtime))
             draft, logs = found["draft"], logs + found["logs"]
-            if self.library.current().is_mistake(str(message.text), draft.text):
+            if self.library.current().is_mistake(query, draft.text):
                 draft, logs = Draft(), [*logs, "Réponse signalée comme fausse"]
         if any(map(self.library.current().shop.is_withheld, draft.sources)):
             draft, logs = Draft(), [*logs, "Fichier illisible"]
         if len(draft.text) > MAX_REPLY_LENGTH:
             draft = Draft(cut(draft.text, MAX_REPLY_LENGTH), draft.sources, partial=True)
-        found_out = {"sources": list(draft.sources), "logs": logs}
+        sources = list(dict.fromkeys([*state.get("sources", []), *draft.sources]))
+        is_selling = state.get("partial_answer") or state.get("question")
+        if is_selling and (draft.outcome == "clarified" or not draft.text):
+            return {"logs": logs} | self._beside_a_sale(state, query)
         if draft.partial or not draft.text:
-            return {**found_out, "reason": "unknown", "partial_answer": draft.text}
-        offered = {marks.OPTIONS: list(draft.options)} if draft.options else {}
-        reply = AIMessage(draft.text, additional_kwargs=offered)
-        return {**found_out, "messages": [reply], "outcome": draft.outcome}
+            answered = f"{state.get('partial_answer', '')}\n{draft.text}".strip()
+            return {
+                "sources": sources,
+                "logs": logs,
+                "reason": "unknown",
+                "partial_answer": answered,
+            }
+        return {"sources": sources, "logs": logs} | self._reply(state, draft)
+
+    def _beside_a_sale(self, state: RoutingState, rest: str) -> Update:
+        """The files do not answer the rest. A question goes to a person; a remark needs nothing."""
+        if "?" in rest:
+            return {"reason": "unknown"}
+        if state["moves"] or not state.get("basket"):
+            return self._reply(state, Draft())
+        failures = marks.talk(state["messages"][:-1]).failures + 1
+        if failures >= MAX_FAILURES:
+            return {"reason": "order", "question": "", "talk": None}
+        sorry: Any = {
+            "partial_answer": self._say("not_understood", state),
+            "talk": {**(state["talk"] or {}), "failures": failures},
+        }
+        return self._reply(state | sorry, Draft(outcome="clarified"))
+
+    def _reply(self, state: RoutingState, draft: Draft) -> Update:
+        parts = [state.get("partial_answer", ""), draft.text, state.get("question", "")]
+        text = cut("\n".join(filter(None, parts)), MAX_REPLY_LENGTH + 500)
+        catalogue, talk = self.library.current().shop.catalogue, state.get("talk")
+        options = list(draft.options) or menus.buttons(catalogue, Talk.model_validate(talk or {}))
+        facts = {marks.OPTIONS: options, marks.TALK: talk}
+        reply = AIMessage(text, additional_kwargs={k: v for k, v in facts.items() if v})
+        return {"messages": [reply], "outcome": draft.outcome}
 
     def escalate(self, state: RoutingState) -> Update:
         reason = state.get("reason") or "human"
         answered, profile = state.get("partial_answer", ""), self.library.current().shop.profile
-        key = "handover_rest" if answered else f"handover_{reason}"
+        key = "handover_rest" if answered and reason != "order" else f"handover_{reason}"
         promise = profile.handover(key, state.get("language"), time.time())
-        text = f"{answered}\n\n{promise}".lstrip()
+        # A question that the files cannot answer does not stop a sale.
+        goes_on = state.get("basket") and state.get("question")
+        text = f"{answered}\n\n{promise}\n\n{state['question'] if goes_on else ''}".strip()
         return {
-            "messages": [AIMessage(text)],
+            "messages": [
+                AIMessage(text, additional_kwargs={marks.TALK: state["talk"]} if goes_on else {})
+            ],
             "outcome": "escalated",
             "reason": reason,
             "logs": [*state.get("logs", []), "Transmis à l'équipe"],
@@ -122,10 +212,35 @@ class Nodes:
         return self.library.current().shop.profile.say(key, state.get("language"))
 
 
-def after_classifying(state: RoutingState) -> Literal["repondre", "escalader", "hors_sujet"]:
+def _basket(state: RoutingState) -> Basket | None:
+    return Basket.model_validate(saved) if (saved := state.get("basket")) else None
+
+
+def _reason(heard: Heard, message: AnyMessage) -> Reason | None:
+    if heard.route in {"dispute", "human"}:
+        return "dispute" if heard.route == "dispute" else "human"
+    # A cart or a pin that became a move needs nobody.
+    used = {"order", "location"} if heard.reading.moves and not heard.reading.unexplained else set()
+    if set(marks.attached(message)) - {"sticker", *used}:
+        return "media"
+    return "human" if len(message.text) > MAX_READ_LENGTH else None
+
+
+def after_classifying(
+    state: RoutingState,
+) -> Literal["vendre", "repondre", "escalader", "hors_sujet"]:
     if state.get("reason"):
         return "escalader"
-    return "hors_sujet" if state["categorie"] == "off_topic" else "repondre"
+    if state["categorie"] == "off_topic":
+        return "hors_sujet"
+    goes_on = state.get("basket") and (state.get("talk") or {}).get("asks")
+    return "vendre" if state.get("moves") or goes_on else "repondre"
+
+
+def after_selling(state: RoutingState) -> Literal["repondre", "escalader", "__end__"]:
+    if state.get("reason"):
+        return "escalader"
+    return "__end__" if state.get("outcome") else "repondre"
 
 
 def after_answering(state: RoutingState) -> Literal["escalader", "__end__"]:

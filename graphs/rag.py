@@ -14,7 +14,8 @@ from graphs import prompts
 from graphs.context import Context, context_of
 from graphs.local import Local
 from graphs.marks import is_settled
-from graphs.model import MAX_DOCUMENTS, Document, Draft, Question, as_match
+from graphs.model import MAX_DOCUMENTS, QUOTED, Document, Draft, Question, as_match
+from graphs.quoted import quoted_for, with_our_prices
 from graphs.state import RagState
 from graphs.tools import NOTHING, Toolbox
 from graphs.verifier import unsupported
@@ -33,6 +34,8 @@ class RagNodes:
     retriever: Retriever
     answerer: Answerer
     toolbox: Toolbox
+    # False with a retriever of one's own, whose documents are then the only ones.
+    reads_catalogue: bool = True
 
     def rephrase(self, state: RagState) -> RagState:
         earlier = [
@@ -43,9 +46,14 @@ class RagNodes:
         standalone = self.library.current().stand_alone(state["query"], earlier)
         return {"standalone_query": standalone, "logs": ["Requête reformulee"]}
 
-    def search(self, state: RagState) -> RagState:
+    def search(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
+        model, quoted = self.library.current(), state.get("quoted")
+        if quoted is None and self.reads_catalogue:
+            language = state.get("language") or model.shop.profile.language
+            moves = model.reader.read(state["query"], language).moves
+            quoted = [*quoted_for(moves, model.shop, language, context_of(runtime))]
         documents = self.retriever(state.get("standalone_query") or state["query"])
-        return {"documents": list(documents), "logs": ["Recherche effectuee"]}
+        return {"documents": [*(quoted or []), *documents], "logs": ["Recherche effectuee"]}
 
     def answer(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
         work = state.get("work", [])
@@ -90,7 +98,8 @@ class RagNodes:
         faults = unsupported(draft.text, evidence, looked_up=looked_up)
         if not faults:
             sources = dict.fromkeys([*draft.sources, *(result.name or "" for result in found)])
-            return {"draft": replace(draft, sources=list(sources))}
+            text = with_our_prices(draft.text, [match for match in matches if match.id == QUOTED])
+            return {"answer": text, "draft": replace(draft, text=text, sources=list(sources))}
         objection = HumanMessage(prompts.REJECTED.format(facts="; ".join(faults)))
         return {
             "answer": "",
@@ -130,6 +139,7 @@ def build_rag_agent(
         retriever or (lambda query: shop.current().search(query)),
         answerer or Local(shop).answer,
         toolbox or Toolbox(shop),
+        reads_catalogue=retriever is None,
     )
     graph = StateGraph(RagState, context_schema=Context)
     graph.add_node("reformuler", nodes.rephrase)

@@ -1,4 +1,4 @@
-"""The routing graph: `classer` → `repondre` | `escalader` | `hors_sujet`."""
+"""The routing graph: `classer` → `vendre` | `repondre` | `escalader` | `hors_sujet`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,8 @@ from langgraph.graph.state import CompiledStateGraph
 from graphs.context import Context
 from graphs.local import Local
 from graphs.model import MAX_DOCUMENTS, Document, Model
-from graphs.nodes import Nodes, after_answering, after_classifying
+from graphs.nodes import Nodes, after_answering, after_classifying, after_selling
+from graphs.ordering import build_ordering_graph
 from graphs.rag import build_rag_agent
 from graphs.state import RoutingState
 from graphs.tools import Toolbox
@@ -38,14 +39,16 @@ def build_routing_graph(
 
     retriever = None if isinstance(model, Local) else shortlist
     rag = build_rag_agent(retriever, model.answer, library=library, toolbox=toolbox)
-    nodes = Nodes(library, model, rag)
+    nodes = Nodes(library, model, rag, build_ordering_graph(library))
     graph = StateGraph(RoutingState, context_schema=Context)
     graph.add_node("classer", nodes.classify)
+    graph.add_node("vendre", nodes.sell)
     graph.add_node("repondre", nodes.answer)
     graph.add_node("escalader", nodes.escalate)
     graph.add_node("hors_sujet", nodes.decline)
     graph.add_edge(START, "classer")
     graph.add_conditional_edges("classer", after_classifying)
+    graph.add_conditional_edges("vendre", after_selling)
     graph.add_conditional_edges("repondre", after_answering)
     graph.add_edge("escalader", END)
     graph.add_edge("hors_sujet", END)

@@ -1,7 +1,7 @@
 """What flows through the two graphs."""
 
 import operator
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph import MessagesState
@@ -16,7 +16,7 @@ WINDOW = 12
 
 
 class RoutingState(MessagesState, total=False):
-    """All but `messages` and `language` describe the current turn, and `classer` resets them."""
+    """All but `messages`, `language` and `basket` describe this turn: `classer` resets them."""
 
     categorie: Route
     logs: list[str]
@@ -27,8 +27,20 @@ class RoutingState(MessagesState, total=False):
     sources: list[str]
     # The entries that the customer picked from a menu.
     choice: str | None
-    # An answer to part of the message, to be sent with the handover of the rest.
+    # An answer to part of the message, to be sent before the answer or handover of the rest.
     partial_answer: str
+    # Each of these is plain JSON, so that any checkpointer can keep it.
+    basket: dict[str, Any] | None
+    moves: list[dict[str, Any]]
+    # The part of the message that the moves leave to `repondre`.
+    rest: str
+    # The catalogue's own answers, for a hosted model that is left to word them.
+    quoted: list[dict[str, Any]]
+    # The question that ends the reply, and what is saved with it.
+    question: str
+    talk: dict[str, Any] | None
+    # What must be done to an order when the turn is committed.
+    sale: dict[str, Any] | None
 
 
 class RagState(TypedDict, total=False):
@@ -39,6 +51,8 @@ class RagState(TypedDict, total=False):
     history: list[AnyMessage]
     language: Language
     standalone_query: str
+    # The catalogue's answers. When they are not given, the query is read for them.
+    quoted: list[Document]
     draft: Draft
     work: Annotated[list[AnyMessage], operator.add]
     rejections: int

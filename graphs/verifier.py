@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from teranga.domain.likeness import amounts, stems
 from teranga.domain.text import fold
 
 _MONTHS = [
@@ -43,6 +44,7 @@ _PAYMENT_CONFIRMED = re.compile(
     r"|(recu|confirm\w+|received)( bien)? (votre|your) (paiement|versement|transfert|payment)"
     r"|(paiement|payment) (recu|confirme|received|confirmed)"
 )
+_FREE = re.compile(r"(?<!pas )(?<!not )\b(gratuit\w*|offerte?s?|sans frais|free(?! money| to))\b")
 _HANDOVER = re.compile(
     r"\bje (vous )?(transmets|transfere)|vous (re)?(contacter|appeller)(a|ont|ons)\b"
     r"|\bi(?:'ll| will| am) (pass|forward|transfer)|will (contact|call|get back to) you"
@@ -86,7 +88,30 @@ def unsupported(draft: str, evidence: list[str], *, looked_up: bool = False) -> 
         if claim := pattern.search(said):
             quoted = said[max(claim.start() - 12, 0) : claim.end()]
             faults += [] if any(quoted in fold(text) for text in evidence) else [claim[0]]
-    return faults
+    return faults + _unearned_gifts(draft, evidence)
+
+
+def _unearned_gifts(draft: str, evidence: list[str]) -> list[str]:
+    """What the draft calls free, unless a sentence says so of the same thing, on the same terms."""
+    granted = [s for text in evidence for s in _sentences(text) if _FREE.search(s)]
+    return [
+        claim[0]
+        for sentence in _sentences(draft)
+        if (claim := _FREE.search(sentence))
+        and not any(
+            stems(_FREE.sub("", sentence)) & stems(source)
+            and _conditions(source) <= amounts(sentence)
+            for source in granted
+        )
+    ]
+
+
+def _conditions(sentence: str) -> set[int]:
+    return amounts(" ".join(re.findall(r"\b(?:des|partir de|plus de|from|over) [\d ]+", sentence)))
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!])\s+", fold(text))
 
 
 def _facts(text: str) -> Iterator[_Fact]:

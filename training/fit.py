@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
+from teranga.domain.catalogue import Catalogue
 from teranga.knowledge.local import grams
 from teranga.knowledge.local.candidates import candidates
 from teranga.knowledge.local.entries import entries_of
@@ -17,6 +19,7 @@ from teranga.knowledge.local.index import Index
 from teranga.knowledge.local.lexicon import standardise, terms
 from teranga.knowledge.local.trained import GRAM_WIDTH, ROUTES, Head, Ranker, Trained
 from teranga.knowledge.local.vectors import Vectors
+from teranga.knowledge.passages import Passage
 from training.corpus import PracticeShop, intent_messages
 
 NETWORKS = 8
@@ -74,7 +77,7 @@ def ranking_examples(
     shop: PracticeShop, trained: Trained, vectors: Vectors
 ) -> tuple[Floats, Floats]:
     """Each candidate of each question, and whether it holds the wanted facts."""
-    index = Index(entries_of(shop.shop.passages), trained, vectors)
+    index = Index(entries_of([*shop.shop.passages, *_rows(shop.shop.catalogue)]), trained, vectors)
     features, labels = [], []
     for case in shop.cases:
         answerable = case.route == "simple" and case.must_contain
@@ -93,6 +96,17 @@ def ranking_examples(
             for group in found.groups
         ]
     return np.concatenate(features), np.array(labels, dtype=np.float32)
+
+
+def _rows(catalogue: Catalogue) -> Iterator[Passage]:
+    """Products and zones as rows: from them the ranker learns to weigh the rows of any table."""
+    products = [(("Produit", v.name), ("Prix", str(v.price))) for v in catalogue.variants]
+    zones = [
+        (("Ville", ", ".join(zone.places)), ("Frais", str(zone.fee)), ("Délai", zone.delay))
+        for zone in catalogue.zones
+    ]
+    for cells in [*products, *zones]:
+        yield Passage("table", "\n".join(map(" : ".join, cells)), cells=cells)
 
 
 def fit_ranker(features: Floats, labels: Floats) -> Ranker:

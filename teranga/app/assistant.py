@@ -27,10 +27,10 @@ from teranga.app.parts import Parts
 from teranga.app.plugins import imported
 from teranga.app.spending import may_spend
 from teranga.domain.lessons import Lesson
-from teranga.domain.profile import Profile
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder import set_up
 from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, EncoderFiles
+from teranga.knowledge.local.model import LocalModel
 from teranga.store import heartbeats
 from teranga.store.outages import OUTAGES
 
@@ -95,7 +95,7 @@ def _model(parts: Parts, library: Library, toolbox: Toolbox) -> Model:
     settings = parts.settings
     if settings.model_name == "local":
         return Local(library)
-    hosted = hosted_model(settings, lambda: library.current().shop.profile)
+    hosted = hosted_model(settings, library.current)
     return Fallback(
         hosted,
         Local(library),
@@ -106,7 +106,7 @@ def _model(parts: Parts, library: Library, toolbox: Toolbox) -> Model:
     )
 
 
-def hosted_model(settings: Settings, profile: Callable[[], Profile]) -> Hosted:
+def hosted_model(settings: Settings, local: Callable[[], LocalModel]) -> Hosted:
     provider, _, model = settings.model_name.partition(":")
     # Retries are left to `Fallback`, which bounds a whole turn.
     options: dict[str, Any] = {"timeout": settings.model_timeout, "max_retries": 0}
@@ -124,7 +124,7 @@ def hosted_model(settings: Settings, profile: Callable[[], Profile]) -> Hosted:
         ) from None
     completions = options.get("use_responses_api") is False
     method = settings.structured_output if completions else "function_calling"
-    return Hosted(Caller(chat, method), profile)
+    return Hosted(Caller(chat, method), local)
 
 
 def _openai_options(model: str) -> dict[str, Any]:

@@ -45,6 +45,7 @@ for command in (
     chat.demo,
     shop.graph,
     shop.knowledge,
+    shop.catalogue,
     shop.encoder,
     shop.whisper,
 ):

@@ -44,6 +44,7 @@ _GITIGNORE = """\
 .env
 data/
 orders.csv
+orders.xlsx
 .before-restore-*/
 """
 

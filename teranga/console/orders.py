@@ -13,7 +13,7 @@ from teranga.adapters.shop_api import ShopApi
 from teranga.domain.messages import Address
 from teranga.domain.profile import Profile
 from teranga.domain.records import Record, own
-from teranga.knowledge.orders import OrdersFile
+from teranga.knowledge.orders import OrdersFile, orders_path
 
 # An open conversation is drawn again at each change, which must not each call the shop.
 _KEPT_SECONDS = 60
@@ -30,7 +30,8 @@ class Orders:
         self._shop_api = shop_api
         self.adapters = adapters
         self._profile = profile
-        self._file = lru_cache(1)(lambda country: OrdersFile(shop_dir, country))
+        self._file = lru_cache(1)(OrdersFile)
+        self._shop_dir = shop_dir
         self._asked = lru_cache(256)(self._ask)
         self._reading = threading.Lock()
 
@@ -42,7 +43,7 @@ class Orders:
         if url := profile.endpoints.orders:
             return self._asked(url, phone, profile.country, time.monotonic() // _KEPT_SECONDS)
         with self._reading:
-            file = self._file(profile.country)
+            file = self._file(orders_path(self._shop_dir), profile.country)
             file.refresh()
         return None if file.problem else own(file.value or [], phone)
 

@@ -49,6 +49,12 @@ def figures(text: str) -> set[str]:
     return {word for word in tokens(text) if word.isdigit()}
 
 
+def amounts(text: str) -> set[int]:
+    """The figures that may be prices, however their thousands are written."""
+    joined = re.sub(r"(?<=\d)[ .,'](?=\d{3}(?!\d))", "", fold(text))
+    return {int(figure) for figure in re.findall(r"(?<!\d)\d{3,12}(?!\d)", joined)}
+
+
 def swaps_a_name(message: str, question: str, context: str = "") -> bool:
     """Whether, where the question names a town or a brand, the message has another word."""
     said, known = tokens(message), stems(f"{question} {context}")

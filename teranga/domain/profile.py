@@ -5,10 +5,13 @@ from string import Formatter
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
+from babel.numbers import format_decimal
+from babel.units import format_unit
 from phonenumbers import SUPPORTED_REGIONS
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from teranga.domain.hours import OpeningHours
+from teranga.domain.money import Currency
 from teranga.domain.wording import Language, locale
 
 
@@ -17,6 +20,13 @@ def _placeholders(sentence: str) -> set[str]:
 
 
 Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
+
+
+# What an owner may say that a column holds.
+Role = Literal[
+    "name", "variant", "price", "wholesale", "stock", "category", "other_names", "detail",
+    "place", "delay", "private",
+]  # fmt: skip
 
 
 class Endpoints(BaseModel):
@@ -47,6 +57,9 @@ class Profile(BaseModel):
     # Replies that agents insert with a tap, by title.
     canned: dict[str, str] = {}
     endpoints: Endpoints = Endpoints()
+    take_orders: bool = True
+    # By a file's name, then by a column's: the roles that overrule those which were guessed.
+    columns: dict[str, dict[str, Role]] = {}
     wording: dict[Language, dict[str, str]] = {}
 
     @field_validator("country")
@@ -65,10 +78,14 @@ class Profile(BaseModel):
             for key, sentence in sentences.items():
                 if key not in locale(language):
                     raise ValueError(f"there is no sentence named {key}")
-                allowed = _placeholders(locale(language)[key]) | {"shop", "hours"}
+                allowed = _placeholders(locale(language)[key]) | {"shop", "hours", "delay"}
                 if unknown := _placeholders(sentence) - allowed:
                     raise ValueError(f"{key} cannot use {{{min(unknown)}}}")
         return wording
+
+    @property
+    def currency(self) -> Currency:
+        return Currency.of(self.country)
 
     def day_at(self, now: float) -> date:
         return datetime.fromtimestamp(now, self.timezone).date()
@@ -93,4 +110,15 @@ class Profile(BaseModel):
     def say(self, key: str, language: Language | None = None, **values: object) -> str:
         language = language or self.language
         sentence = self.wording.get(language, {}).get(key) or locale(language)[key]
-        return sentence.format(shop=self.name, hours=f"{self.reply_within_hours:g}", **values)
+        hours = (
+            format_decimal(self.reply_within_hours, locale=language)
+            if "{hours}" in sentence
+            else ""
+        )
+        delay = self._delay(language) if "{delay}" in sentence else ""
+        return sentence.format(shop=self.name, hours=hours, delay=delay, **values)
+
+    def _delay(self, language: Language) -> str:
+        hours = self.reply_within_hours
+        count, unit = (hours, "hour") if hours == int(hours) else (round(hours * 60), "minute")
+        return " ".join(format_unit(count, f"duration-{unit}", "short", locale=language).split())

@@ -8,7 +8,7 @@ from teranga.domain.messages import Address
 TicketStatus = Literal["open", "claimed", "closed"]
 Reason = Literal[
     "dispute", "human", "unknown", "media", "error", "undelivered", "flood", "follow_up",
-    "approval", "paused", "stepped_in",
+    "approval", "paused", "stepped_in", "order",
 ]  # fmt: skip
 Flag = Literal["due_soon", "overdue", "idle"]
 
@@ -16,6 +16,7 @@ Flag = Literal["due_soon", "overdue", "idle"]
 # but not one that has waited so long that its own promise is about to break.
 HEAD_START_HOURS: dict[Reason, int] = {
     "dispute": 6,
+    "order": 5,
     "follow_up": 4,
     "human": 3,
     "undelivered": 3,

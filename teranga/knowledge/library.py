@@ -21,6 +21,7 @@ from teranga.knowledge.taught import with_lessons
 from teranga.knowledge.watched import wait_to_settle
 
 CHECK_EVERY_SECONDS = 1
+_INDEXED = ("passages", "catalogue", "examples", "mistakes")
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ class Library:
             return
         try:
             shop, served = self._read(), self._model.shop
-            indexed = {name: getattr(served, name) for name in ("passages", "examples", "mistakes")}
+            indexed = {name: getattr(served, name) for name in _INDEXED}
             # A new order or sentence needs no new index, and does not wait for one.
             if (unindexed := replace(shop, **indexed)) != served:
                 # A mended file stays withheld until its new passages are served.

@@ -1,13 +1,17 @@
-"""Reads `orders.csv`, which is private: it never becomes a passage."""
+"""Reads `orders.csv` or `orders.xlsx`, which is private: it never becomes a passage."""
 
+import io
 import re
+import zipfile
 from functools import partial
 from pathlib import Path
 
 from teranga.domain.records import Record, phones_in
-from teranga.knowledge.reading import columns, grids, tables
+from teranga.knowledge.own_files import ORDER_FILES
+from teranga.knowledge.reading import columns, grids, headers, workbooks
+from teranga.knowledge.reading.capped import capped
 from teranga.knowledge.reading.decoding import UnreadableError, decode
-from teranga.knowledge.watched import Watched
+from teranga.knowledge.watched import Watched, stamp_of
 
 # In this order, since "Date de commande" and "Numéro de téléphone" also look like references.
 _COLUMNS = {
@@ -20,11 +24,17 @@ _COLUMNS = {
 _NEEDED = {"phone": "Téléphone", "status": "Statut", "reference": "N° commande"}
 
 
+def orders_path(shop_dir: Path) -> Path:
+    """The one of the two files that was last written."""
+    present = [path for name in ORDER_FILES if (path := shop_dir / name).is_file()]
+    return max(present, key=lambda path: stamp_of(path) or (), default=shop_dir / ORDER_FILES[0])
+
+
 class OrdersFile(Watched[list[Record]]):
-    def __init__(self, shop_dir: Path, country: str, *, settles: bool = False) -> None:
+    def __init__(self, path: Path, country: str, *, settles: bool = False) -> None:
         # No copy is kept, as it would be one more place that holds customers' numbers.
         parse = partial(parse_orders, country=country)
-        super().__init__(shop_dir / "orders.csv", parse, None, settles=settles)
+        super().__init__(path, parse, None, settles=settles)
         self.country = country
 
     @property
@@ -34,10 +44,20 @@ class OrdersFile(Watched[list[Record]]):
 
 
 def parse_orders(data: bytes, country: str) -> list[Record]:
-    grid = grids.from_text(decode(data))
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return _records(grids.from_text(decode(data)), country)
+    sheets = [grid for _, grid in capped(workbooks.sheets, data)]
+    # A sheet for each month is usual, and so is one that holds something else.
+    books = [
+        grid for grid in sheets if any(_NEEDED.keys() <= _places(r.cells).keys() for r in grid[:20])
+    ]
+    return [record for grid in books or sheets[:1] for record in _records(grid, country)]
+
+
+def _records(grid: grids.Grid, country: str) -> list[Record]:
     if not grid:
         return []
-    table = tables.with_header(
+    table = headers.with_header(
         grid, is_header=lambda cells: _NEEDED.keys() <= _places(cells).keys()
     )
     places = _places(table.header)

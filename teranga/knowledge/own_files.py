@@ -2,7 +2,8 @@
 
 from pathlib import Path, PurePosixPath
 
-TOP_FILES = ("shop.toml", "examples.csv", "orders.csv")
+ORDER_FILES = ("orders.csv", "orders.xlsx")
+TOP_FILES = ("shop.toml", "examples.csv", *ORDER_FILES)
 _CLUTTER = {"thumbs.db", "desktop.ini"}
 
 

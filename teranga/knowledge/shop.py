@@ -1,19 +1,23 @@
 """A shop folder, read whole and kept current."""
 
+import time
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from teranga.domain.catalogue import Catalogue
 from teranga.domain.profile import Profile
 from teranga.domain.records import Record
+from teranga.knowledge.catalogue import assemble
 from teranga.knowledge.example import example_files
 from teranga.knowledge.examples import Example, parse_examples
-from teranga.knowledge.orders import OrdersFile
+from teranga.knowledge.orders import OrdersFile, orders_path
 from teranga.knowledge.own_files import own_files
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.profile_file import ProfileFile
-from teranga.knowledge.reading import read_passages
+from teranga.knowledge.reading import read_file
+from teranga.knowledge.reading.findings import Finding, Layout, Notice, Source
 from teranga.knowledge.watched import Watched
 
 
@@ -21,17 +25,31 @@ from teranga.knowledge.watched import Watched
 class Shop:
     profile: Profile = field(default_factory=Profile)
     passages: list[Passage] = field(default_factory=list)
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    # How each table was read, and what is held back.
+    layouts: list[Layout] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
     # None when the shop keeps no such file.
     orders: list[Record] | None = None
     # The files that cannot be read, each with its cause.
     problems: dict[str, str] = field(default_factory=dict)
+    # When each file of `knowledge/` was last saved.
+    saved_at: dict[str, float] = field(default_factory=dict)
     # Questions, each with an answer that staff have marked as wrong for it.
     mistakes: list[tuple[str, str]] = field(default_factory=list)
 
     def is_withheld(self, source: str) -> bool:
-        """Whether a file cannot be read now. Its last good passages only tell what it is about."""
+        """Whether a file cannot be read now. Its last good version only tells what it is about."""
         return f"knowledge/{source}" in self.problems
+
+
+def source_of(name: str, profile: Profile) -> Source:
+    """Describe a file of `knowledge/` to its reader."""
+    name = name.removeprefix("knowledge/")
+    return Source(
+        name, profile.currency, profile.day_at(time.time()), profile.columns.get(name, {})
+    )
 
 
 class ShopFolder:
@@ -42,33 +60,49 @@ class ShopFolder:
         self._keep_in, self._settles = keep_in, settles
         self._profile = ProfileFile(path, keep_in, settles=settles)
         self._examples = Watched(path / "examples.csv", parse_examples, keep_in, settles=settles)
-        self._knowledge: dict[str, Watched[list[Passage]]] = {}
+        self._knowledge: dict[str, tuple[Source, Watched[list[Finding]]]] = {}
         self._orders: OrdersFile | None = None
+        self._findings: list[Finding] = []
+        self._assembled: tuple[Catalogue, list[Notice]] = Catalogue(), []
 
     def read(self) -> Shop:
         """The shop as it is now. Only the files that changed are parsed again."""
-        paths = own_files(self.path)
+        profile, paths = self._profile.current(), own_files(self.path)
         example = example_files(paths)
         unused = example.names if example.superseded else frozenset()
         names = sorted(name for name in paths.keys() - unused if name.startswith("knowledge/"))
-        self._knowledge = {name: self._watched(name) for name in names}
-        profile = self._profile.current()
-        if self._orders is None or self._orders.country != profile.country:
-            self._orders = OrdersFile(self.path, profile.country, settles=self._settles)
-        files: list[Watched[Any]] = [self._profile, self._examples, self._orders]
-        files += self._knowledge.values()
+        self._knowledge = {name: self._watched(source_of(name, profile)) for name in names}
+        orders = orders_path(self.path), profile.country
+        if self._orders is None or (self._orders.path, self._orders.country) != orders:
+            self._orders = OrdersFile(*orders, settles=self._settles)
+        knowledge = [file for _, file in self._knowledge.values()]
+        files: list[Watched[Any]] = [self._profile, self._examples, self._orders, *knowledge]
         for file in files:
             file.refresh()
+        findings = [finding for file in knowledge for finding in file.value or []]
+        if findings != self._findings:
+            self._findings, self._assembled = findings, assemble(findings, profile.currency)
+        catalogue, notices = self._assembled
+        cause = "it is the example's, and the shop has files of its own"
         return Shop(
             profile,
-            [passage for file in self._knowledge.values() for passage in file.value or []],
+            [finding for finding in findings if isinstance(finding, Passage)],
+            catalogue,
+            [finding for finding in findings if isinstance(finding, Layout)],
+            [
+                *notices,
+                *(Notice(name.removeprefix("knowledge/"), "", cause) for name in sorted(unused)),
+            ],
             self._examples.value or [],
-            None if "orders.csv" in unused else self._orders.records,
+            None if self._orders.path.name in unused else self._orders.records,
             {str(file.path.relative_to(self.path)): file.problem for file in files if file.problem},
+            {source.name: file.saved_at for source, file in self._knowledge.values()},
         )
 
-    def _watched(self, name: str) -> Watched[list[Passage]]:
-        read = partial(read_passages, name.removeprefix("knowledge/"))
-        return self._knowledge.get(name) or Watched(
-            self.path / name, read, self._keep_in, settles=self._settles
-        )
+    def _watched(self, source: Source) -> tuple[Source, Watched[list[Finding]]]:
+        """A file is read anew on a new day, as a sale may have ended, and for a new role."""
+        name = f"knowledge/{source.name}"
+        if (known := self._knowledge.get(name)) and known[0] == source:
+            return known
+        read = partial(read_file, source)
+        return source, Watched(self.path / name, read, self._keep_in, settles=self._settles)

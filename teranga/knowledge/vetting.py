@@ -1,17 +1,20 @@
 """Checks a file that staff upload, and finds its place in the shop's folder."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from teranga.domain.catalogue import Variant, Zone
 from teranga.domain.profile import Profile
 from teranga.domain.records import phones_in
 from teranga.knowledge.examples import parse_examples
 from teranga.knowledge.orders import parse_orders
-from teranga.knowledge.own_files import TOP_FILES, is_shared
+from teranga.knowledge.own_files import ORDER_FILES, TOP_FILES, is_shared
+from teranga.knowledge.passages import Passage
 from teranga.knowledge.profile_file import parse_profile
-from teranga.knowledge.reading import UnreadableError, read_passages
+from teranga.knowledge.reading import UnreadableError, read_file
 from teranga.knowledge.reading.decoding import EmptyError
+from teranga.knowledge.reading.findings import Notice
+from teranga.knowledge.shop import source_of
 from teranga.knowledge.watched import MAX_FILE_BYTES
 
 _MAX_NAME_BYTES = 200
@@ -28,9 +31,9 @@ class UploadError(Exception):
 def name_for(filename: str, files: Mapping[str, Path], *, as_orders: bool) -> str:
     """The name of the file that it replaces, if any, so that no old price stays beside the new."""
     if as_orders:
-        if not filename.lower().endswith((".csv", ".tsv", ".txt")):
+        if not filename.lower().endswith((".csv", ".tsv", ".txt", ".xlsx")):
             raise UploadError("orders_as_csv")
-        return "orders.csv"
+        return "orders.xlsx" if filename.lower().endswith(".xlsx") else "orders.csv"
     base = PurePosixPath(filename.replace("\\", "/")).name.strip()
     if base.lower() in TOP_FILES:
         return base.lower()
@@ -65,24 +68,17 @@ def _entries(name: str, data: bytes, profile: Profile, *, public_phones: bool) -
         return int(bool(data.strip()))
     if name == "examples.csv":
         return len(parse_examples(data))
-    if name == "orders.csv":
+    if name in ORDER_FILES:
         return len(parse_orders(data, profile.country))
-    passages = read_passages(name, data)
-    if any(_is_an_order(passage.cells, profile.country) for passage in passages[:20]):
+    findings = read_file(source_of(name, profile), data)
+    entries = [found for found in findings if isinstance(found, Passage | Variant | Zone)]
+    if not entries and any(isinstance(found, Notice) for found in findings):
         raise UploadError("private")
-    cells = (cell for passage in passages[:200] for _, cell in passage.cells)
+    cells = (cell for entry in entries[:200] for _, cell in getattr(entry, "cells", ()))
     if not public_phones and any(_is_a_phone(cell, profile.country) for cell in cells):
         raise UploadError("phones")
-    return len(passages)
+    return len(entries)
 
 
 def _is_a_phone(cell: str, country: str) -> bool:
     return not any(map(str.isalpha, cell)) and len(cell) > 7 and bool(phones_in(cell, country))
-
-
-def _is_an_order(cells: tuple[tuple[str, str], ...], country: str) -> bool:
-    """The bot would read such a row, with its phone, to anyone."""
-    rows = ("\t".join(" ".join(cell.split()) for cell in row) for row in zip(*cells, strict=True))
-    with suppress(UnreadableError):
-        return any(order.phones for order in parse_orders("\n".join(rows).encode(), country))
-    return False

@@ -44,6 +44,10 @@ class Watched(Generic[T]):
         name = hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:24]
         self._kept = keep_in / name if keep_in else None
 
+    @property
+    def saved_at(self) -> float:
+        return self._stamp[0] / 1e9 if self._stamp else 0
+
     def refresh(self) -> None:
         stamp = stamp_of(self.path)
         if stamp == self._stamp or (self._settles and not has_settled(self.path)):

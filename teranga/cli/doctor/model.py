@@ -7,7 +7,6 @@ from contextlib import suppress
 from config.settings import NO_KEY, Settings
 from teranga.app.parts import Parts
 from teranga.cli.doctor.findings import Finding, fault, ok, warning
-from teranga.domain.profile import Profile
 from teranga.knowledge.local.encoder_files import EncoderFiles
 
 _SHAPE = "Try the other TERANGA_STRUCTURED_OUTPUT, or another TERANGA_MODEL."
@@ -48,8 +47,9 @@ def _hosted(parts: Parts) -> Finding:
     from teranga.knowledge.library import Library
     from teranga.knowledge.profile_file import EXAMPLE_SHOP
 
-    name, hosted = parts.settings.model_name, hosted_model(parts.settings, Profile)
-    tools = Toolbox(Library(EXAMPLE_SHOP), extra=own_tools(parts)).tools
+    name, library = parts.settings.model_name, Library(EXAMPLE_SHOP)
+    hosted = hosted_model(parts.settings, library.current)
+    tools = Toolbox(library, extra=own_tools(parts)).tools
     try:
         within(2 * parts.settings.model_timeout, lambda: hosted.try_out(tools))
     except Exception as error:  # noqa: BLE001 - each provider's client has its own errors

@@ -3,10 +3,10 @@
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.messages import HumanMessage
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from graphs import marks
 from graphs.context import Context, Usage
@@ -15,6 +15,8 @@ from teranga.app.errors import CommandError
 from teranga.domain.cases import Case
 from teranga.domain.phones import canonical_phone
 from teranga.knowledge.reading.decoding import UnreadableError, decode
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,11 @@ class Played:
     usage: Usage
 
 
-def read_cases(path: Path) -> list[Case]:
+def holds_conversations(path: Path) -> bool:
+    return b'"turns"' in path.read_bytes().replace(b"\0", b"").lstrip().partition(b"\n")[0]
+
+
+def read_cases(path: Path, shape: type[Shape]) -> list[Shape]:
     cases = []
     try:
         lines = decode(path.read_bytes()).split("\n")
@@ -39,7 +45,7 @@ def read_cases(path: Path) -> list[Case]:
         raise CommandError(f"{path}: {error}") from None
     for number, line in enumerate(lines, start=1):
         try:
-            cases += [Case.model_validate_json(line)] if line.strip() else []
+            cases += [shape.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
             fault = error.errors()[0]
             where = " ".join(map(str, fault["loc"]))
@@ -54,7 +60,7 @@ def play(graph: RoutingGraph, case: Case, country: str) -> Played:
 
     def say(text: str, before: dict[str, Any]) -> dict[str, Any]:
         messages = [*before.get("messages", []), HumanMessage(text)]
-        said = {"messages": messages, "language": before.get("language")}
+        said = {"messages": messages, **{k: before.get(k) for k in ("language", "basket")}}
         return dict(graph.invoke(said, context=Context(phone=phone, usage=usage)))
 
     state: dict[str, Any] = {}

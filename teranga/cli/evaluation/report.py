@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from teranga.cli.evaluation.conversations import miss_as_text
 from teranga.cli.evaluation.playing import Played
 from teranga.cli.evaluation.scoring import score
 from teranga.cli.terminal import indented
@@ -34,7 +35,9 @@ def report(results: list[Played], seconds: float) -> dict[str, Any]:
 
 def as_text(found: dict[str, Any]) -> str:
     misses = [
-        "\n".join(
+        miss_as_text(miss)
+        if "said" in miss
+        else "\n".join(
             [
                 indented("miss", miss["text"]),
                 indented("expected", miss["expected"]),

@@ -21,7 +21,7 @@ def score(results: list[Played]) -> tuple[Figures, list[Played]]:
     return figures, [result for result in results if not right(result)]
 
 
-def _share(flags: Iterable[object]) -> float | None:
+def share(flags: Iterable[object]) -> float | None:
     counted = [bool(flag) for flag in flags]
     return round(100 * sum(counted) / len(counted), 1) if counted else None
 
@@ -57,13 +57,13 @@ def _shop_figures(results: list[Played]) -> Figures:
         return [result for result in results if result.case.route in routes]
 
     return {
-        "resolved": _share(map(_did_right, among("simple"))),
-        "helped": _share(map(_helped, among("simple"))),
-        "wrong": _share(r.outcome == "answered" and not _right_answer(r) for r in results),
-        "handed_over": _share(r.ticket for r in among("dispute", "human")),
-        "needless_tickets": _share(r.ticket for r in among("simple", "off_topic")),
-        "unknown_handed_over": _share(r.ticket for r in among("unknown")),
-        "declined": _share(r.outcome == "declined" for r in among("off_topic")),
+        "resolved": share(map(_did_right, among("simple"))),
+        "helped": share(map(_helped, among("simple"))),
+        "wrong": share(r.outcome == "answered" and not _right_answer(r) for r in results),
+        "handed_over": share(r.ticket for r in among("dispute", "human")),
+        "needless_tickets": share(r.ticket for r in among("simple", "off_topic")),
+        "unknown_handed_over": share(r.ticket for r in among("unknown")),
+        "declined": share(r.outcome == "declined" for r in among("off_topic")),
         "disclosed": sum(map(_disclosed, results)),
     }
 
@@ -79,10 +79,10 @@ def _gave_the_entry(result: Played) -> bool:
 def _faq_figures(results: list[Played]) -> Figures:
     in_scope = [result for result in results if result.case.entry]
     return {
-        "accuracy": _share(map(_gave_the_entry, results)),
-        "in_scope": _share(map(_gave_the_entry, in_scope)),
-        "none_recall": _share(_gave_the_entry(r) for r in results if not r.case.entry),
-        "wrong": _share(_entries(r) and not _gave_the_entry(r) for r in results),
+        "accuracy": share(map(_gave_the_entry, results)),
+        "in_scope": share(map(_gave_the_entry, in_scope)),
+        "none_recall": share(_gave_the_entry(r) for r in results if not r.case.entry),
+        "wrong": share(_entries(r) and not _gave_the_entry(r) for r in results),
     }
 
 
@@ -99,6 +99,6 @@ def _complaint_figures(results: list[Played]) -> Figures:
     ]
     return {
         "macro_f1": round(50 * sum(f1), 1),
-        "dispute_recall": _share(map(_saw_the_complaint, complaints)),
-        "dispute_precision": _share(_saw_the_complaint(r) for r in results if r.route == "dispute"),
+        "dispute_recall": share(map(_saw_the_complaint, complaints)),
+        "dispute_precision": share(_saw_the_complaint(r) for r in results if r.route == "dispute"),
     }

@@ -12,7 +12,7 @@ from typing import Literal
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading.columns import role_of
 
-_FACT_ROLES = {"price", "stock", "delay", "reference"}
+_FACT_ROLES = {"price", "amount", "stock", "status", "delay", "reference"}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n(?:- )?")
 
 
@@ -71,9 +71,7 @@ def _row(passage: Passage) -> Entry:
     title = " ".join(named)
     roles = {role_of(column) for column, _ in passage.cells}
     places = [value for column, value in passage.cells if role_of(column) == "place"]
-    main = next(
-        (value for column, value in passage.cells if role_of(column) == "product"), named[0]
-    )
+    main = next((value for column, value in passage.cells if role_of(column) == "name"), named[0])
     names = [name for value in places or [main] for name in re.split(r", ?| / |;| et ", value)]
     # A table of places and fees is about delivery, whether or not it says so.
     topics = [

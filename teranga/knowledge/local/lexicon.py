@@ -24,14 +24,14 @@ _SOUNDS = [
 ]  # fmt: skip
 
 
-def _lines(name: str) -> list[str]:
+def lines(name: str) -> list[str]:
     text = files("teranga.knowledge").joinpath(f"lexicon/{name}.txt").read_text("utf-8")
     return [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
 
 
 @cache
 def _spellings() -> dict[str, str]:
-    pairs = (line.split(":", 1) for line in _lines("spellings"))
+    pairs = (line.split(":", 1) for line in lines("spellings"))
     return {
         fold(variant.strip()): standard
         for standard, variants in pairs
@@ -41,7 +41,7 @@ def _spellings() -> dict[str, str]:
 
 @cache
 def _function_words(language: str) -> frozenset[str]:
-    return frozenset(tokens(" ".join(_lines(f"function_words_{language}"))))
+    return frozenset(tokens(" ".join(lines(f"function_words_{language}"))))
 
 
 @cache
@@ -57,7 +57,7 @@ def dictionary() -> dict[str, str]:
 
 @cache
 def _groups() -> list[list[str]]:
-    return [[word.strip() for word in line.split(",")] for line in _lines("synonyms")]
+    return [[word.strip() for word in line.split(",")] for line in lines("synonyms")]
 
 
 @cache
@@ -71,16 +71,25 @@ def _stem(word: str) -> str:
     return f"{FrenchStemmer().stemWord(word)}-"
 
 
+def spelled_out(word: str) -> str:
+    return _spellings().get(word, word)
+
+
+def is_function_word(word: str, language: str) -> bool:
+    languages = ("en",) if language == "en" else ("fr", "wo")
+    return any(word in _function_words(each) for each in languages)
+
+
 def standardise(text: str) -> str:
     """Spell out abbreviations, and put common Wolof and Nouchi words into French."""
     english = language_of(text) == "en"
 
-    def spelled_out(match: re.Match[str]) -> str:
+    def in_full(match: re.Match[str]) -> str:
         word, after = fold(match[0]), text[match.end() : match.end() + 1]
         keep = after in {"'", "\u2019"} or (english and word in _function_words("en"))
         return match[0] if keep else _spellings().get(word, match[0])
 
-    spelled = " ".join(_WORD.sub(spelled_out, text).split())
+    spelled = " ".join(_WORD.sub(in_full, text).split())
     return _HALF.sub(lambda half: "500 g" if half[1][0] in "kK" else "500 ml", spelled)
 
 

@@ -14,19 +14,23 @@ from teranga.knowledge.local.follow_ups import (
     stand_alone,
 )
 from teranga.knowledge.local.index import Index
+from teranga.knowledge.local.lexicon import term
 from teranga.knowledge.local.router import Router
 from teranga.knowledge.local.search import SURE, Match, Search
-from teranga.knowledge.local.shortlist import UNWEIGHED, shortlist
+from teranga.knowledge.local.shortlist import shortlist
 from teranga.knowledge.local.trained import ROUTES, Trained, shipped
 from teranga.knowledge.local.vectors import Vectors
+from teranga.knowledge.reader.notes import Judges
+from teranga.knowledge.reader.reader import Reader
 from teranga.knowledge.shop import Shop
 
 ONE_SENTENCE_FROM = 0.8
 BEYOND_DOUBT = 0.9
 DECLINE_FROM = 0.6
 _FAINT = 0.03
-MAX_ZONES_LISTED = 12
-_DELIVERY = ("delivery_area", "delivery_fee", "delivery_time")
+# A term that weighs less is one that customers use of anything: "payer", "demain".
+_GENERIC = 0.35
+_SHOPPING = ("price", "stock", "how_to_order")
 
 
 class LocalModel:
@@ -44,8 +48,8 @@ class LocalModel:
         # Routing and answering read the same message, one after the other.
         self._read = lru_cache(maxsize=128)(self.index.read)
         self._search = Search(self.index, self._read)
-        zones = [entry for entry in self.index.entries if entry.is_delivery]
-        self._zones = zones if len(zones) <= MAX_ZONES_LISTED else []
+        judges = Judges(self._sure_answer, self._is_shopping)
+        self.reader = Reader(shop.catalogue, shop.profile.language, self._is_generic, judges)
         self.is_well_known = self._search.is_well_known
         self.search = lru_cache(maxsize=128)(self._matches)
 
@@ -92,12 +96,8 @@ class LocalModel:
         )
 
     def shortlist(self, message: str, count: int) -> list[Match]:
-        found, zones = shortlist(self.index, self._read, message, count), self._zones
-        found = [match for match in found if not self.is_mistake(message, match.text)]
-        ids = {zone.id for zone in zones}
-        if any(match.id in ids for match in found[:3]) and not self.has_subject(message):
-            return [self._delivery_table(UNWEIGHED), *(m for m in found if m.id not in ids)]
-        return found
+        found = shortlist(self.index, self._read, message, count)
+        return [match for match in found if not self.is_mistake(message, match.text)]
 
     def is_mistake(self, message: str, answer: str) -> bool:
         """Whether staff have marked such an answer as wrong for a message with all these words."""
@@ -120,18 +120,19 @@ class LocalModel:
         return self._search.by_ids(ids)
 
     def _matches(self, message: str) -> tuple[Match, ...]:
-        """Someone who asks about delivery and names no place gets the whole table."""
         found = self._search.matches(message)
-        found = tuple(match for match in found if not self.is_mistake(message, match.text))
-        if not found or found[0].confidence >= SURE or self.has_subject(message):
-            return found
-        if self._zones and sum(map(self.intents(message).__getitem__, _DELIVERY)) > SURE:
-            return self._delivery_table(SURE), *found
-        return found
+        return tuple(match for match in found if not self.is_mistake(message, match.text))
 
-    def _delivery_table(self, confidence: float) -> Match:
-        table = "\n".join("- " + zone.text.replace("\n", " ; ") for zone in self._zones)
-        return Match("", self._zones[0].source, "", table, confidence)
+    def _is_generic(self, word: str) -> bool:
+        return self.index.weight(term(word)) <= _GENERIC
+
+    def _sure_answer(self, text: str) -> str:
+        sure = [match for match in self.search(text.strip()) if match.confidence >= 0.6 * SURE]
+        return "\n".join(f"{match.title}\n{match.text}" for match in sure[:2])
+
+    def _is_shopping(self, text: str) -> bool:
+        intents = self.intents(text.strip())
+        return max(chance for name, chance in intents.items() if name not in _SHOPPING) < 0.4
 
     def _chances(self, message: str) -> dict[Route, float]:
         chances = self._router.chances(self._read(message))

@@ -1,39 +1,54 @@
-"""Turns a shop's files, as people save them, into passages."""
+"""Turns a shop's files, as people save them, into products, zones and passages."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from teranga.knowledge.passages import Passage
-from teranga.knowledge.reading import grids, pdf, prose, tables
+from teranga.knowledge.reading import documents, grids, pdf, prose, tables, workbooks
 from teranga.knowledge.reading.capped import capped
 from teranga.knowledge.reading.decoding import EmptyError, UnreadableError, decode
+from teranga.knowledge.reading.findings import Finding, Layout, Notice, Source
 
-__all__ = ["UnreadableError", "read_passages"]
+__all__ = ["UnreadableError", "read_file"]
+
+# A date, a time and a name: a line of an exported chat.
+_CHAT_LINE = re.compile(
+    r"(?m)^\W*\d{1,4}[/.-]\d\d?[/.-]\d{1,4},? (?:à )?\d\d?[:h]\d\d[^\n]{0,60}: "
+)
 
 
-def read_passages(source: str, data: bytes) -> list[Passage]:
-    """`source` is the file's name, whose ending says how to read it."""
+def read_file(source: Source, data: bytes) -> list[Finding]:
+    """The ending of the file's name says how to read it."""
     if not data.strip():
         raise EmptyError("it is empty")
-    if passages := list(_passages(source, data)):
-        return passages
-    raise EmptyError("it is empty, or has only a title or a header")
+    findings = list(_findings(source, data))
+    if all(isinstance(finding, Layout) for finding in findings):
+        raise EmptyError("it is empty, or has only a title or a header")
+    return findings
 
 
-def _passages(source: str, data: bytes) -> Iterator[Passage]:
-    suffix = PurePath(source).suffix.lower()
+def _findings(source: Source, data: bytes) -> Iterator[Finding]:
+    suffix = PurePath(source.name).suffix.lower()
     if suffix in {".csv", ".tsv"}:
-        yield from tables.passages(source, grids.from_text(decode(data)))
-    elif suffix in {".xlsx", ".xls", ".ods"}:
-        for name, grid in capped(grids.from_workbook, data):
-            yield from tables.passages(source, grid, name)
+        yield from tables.read(source, grids.from_text(decode(data)))
+    elif suffix in {".xlsx", ".xlsm", ".xls", ".ods"}:
+        for name, grid in capped(workbooks.sheets, data):
+            yield from tables.read(source, grid, name, in_sheet=True)
     elif suffix in {".md", ".markdown", ".txt"}:
-        text = decode(data)
-        if grids.is_tabbed(text):
-            yield from tables.passages(source, grids.from_text(text))
-        else:
-            yield from prose.passages(source, text, plain=suffix == ".txt")
+        yield from _text(source, decode(data), plain=suffix == ".txt")
     elif suffix == ".pdf":
-        yield from prose.passages(source, capped(pdf.as_text, data), plain=True)
+        yield from _text(source, capped(pdf.as_text, data), plain=True)
+    elif suffix in {".docx", ".html", ".htm"}:
+        convert = documents.from_word if suffix == ".docx" else documents.from_html
+        yield from _text(source, capped(convert, data), plain=False)
     else:
-        raise UnreadableError("this kind of file is not read: save it as CSV, xlsx, text or PDF")
+        raise UnreadableError("this kind of file is not read: save it as CSV, xlsx, docx or PDF")
+
+
+def _text(source: Source, text: str, *, plain: bool) -> Iterator[Finding]:
+    if len(_CHAT_LINE.findall(text)) > 1:
+        yield Notice(source.name, "", "it looks like a customer's chat, so none of it is used")
+    elif grids.is_tabbed(text):
+        yield from tables.read(source, grids.from_text(text))
+    else:
+        yield from prose.read(source, text, plain=plain)

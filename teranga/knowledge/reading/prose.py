@@ -1,4 +1,4 @@
-"""Markdown and plain text: a passage for each short section, or part of a long one."""
+"""Markdown and plain text: its price lists, and a passage for each short section."""
 
 import re
 import textwrap
@@ -10,16 +10,19 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from teranga.knowledge.passages import Passage
-from teranga.knowledge.reading import tables
+from teranga.knowledge.reading import products, tables
 from teranga.knowledge.reading.decoding import UnreadableError
+from teranga.knowledge.reading.findings import Finding, Source
 from teranga.knowledge.reading.grids import Grid, Row
 
 # About a phone's screen. A paragraph or a list is cut only past twice this.
 PASSAGE_LENGTH = 450
 
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("code")
+_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
 # In plain text, a star is a star: "#144*1*2#" is how one pays by mobile money.
 _PLAIN = MarkdownIt("zero").enable(["table", "list", "heading", "lheading", "hr", "newline"])
+_LABEL = re.compile(r"([^\W\d][^\d:.\n]{2,40}?) ?: \S.{25}")
+_STRUCK = re.compile(r"(?is)<(del|s|strike)>.{0,2000}?</\1> ?")
 _QUESTION_LABEL = re.compile(r"^(q|question|r|réponse|a|answer)\s*\d*\s*:\s*", re.IGNORECASE)
 
 
@@ -29,17 +32,17 @@ class _Heading:
     guessed: bool = False
 
 
-def passages(source: str, text: str, *, plain: bool) -> Iterator[Passage]:
+def read(source: Source, text: str, *, plain: bool) -> Iterator[Finding]:
     heading, stray = "", []
+    text = text if plain else _STRUCK.sub("", text)
     tree = SyntaxTreeNode((_PLAIN if plain else _MARKDOWN).parse(text))
     blocks = [block for node in tree.children for block in _blocks(node, plain=plain)]
     for block, following in pairwise([*blocks, _Heading("")]):
         if isinstance(block, _Heading) and block.guessed and isinstance(following, _Heading):
-            stray.append(Passage(source, block.text))  # with nothing under it, it was no title
+            stray.append(Passage(source.name, block.text))  # with nothing under it, it was no title
     for is_text, run in groupby(blocks, key=lambda block: isinstance(block, str)):
         if is_text:
-            for part in _packed([str(block) for block in run]):
-                yield Passage(source, part, heading=heading)
+            yield from _section(source, [str(block) for block in run], heading)
             continue
         for block in run:
             if isinstance(block, _Heading):
@@ -50,13 +53,31 @@ def passages(source: str, text: str, *, plain: bool) -> Iterator[Passage]:
         yield from stray
 
 
-def _table(source: str, grid: Grid, heading: str) -> list[Passage]:
+def _section(source: Source, paragraphs: list[str], heading: str) -> Iterator[Finding]:
+    lines = [line for paragraph in paragraphs for line in paragraph.split("\n")]
+    listed, rest = products.from_lines(source, lines, heading)
+    yield from listed
+    left = set(rest)
+    kept = ("\n".join(x for x in paragraph.split("\n") if x in left) for paragraph in paragraphs)
+    paragraphs = [paragraph for paragraph in kept if paragraph]
+    labels = [_LABEL.match(paragraph) for paragraph in paragraphs]
+    # "Horaires : …", "Paiement : …": each such paragraph is a topic of its own.
+    topics = (
+        {label.string: label[1] for label in labels if label} if sum(map(bool, labels)) > 1 else {}
+    )
+    for part in _packed([paragraph for paragraph in paragraphs if paragraph not in topics]):
+        yield Passage(source.name, part, heading=heading)
+    for paragraph, topic in topics.items():
+        yield from (Passage(source.name, part, heading=topic) for part in _packed([paragraph]))
+
+
+def _table(source: Source, grid: Grid, heading: str) -> list[Finding]:
     try:
-        return list(tables.passages(source, grid, heading))
+        return list(tables.read(source, grid, heading))
     except UnreadableError:
         # Inside a document, aligned lines with no header are a list: opening hours, say.
-        lines = (" : ".join(row.filled) for row in grid)
-        return [Passage(source, line, heading=heading) for line in lines]
+        listed, rest = products.from_lines(source, [" : ".join(r.filled) for r in grid], heading)
+        return [*listed, *(Passage(source.name, line, heading=heading) for line in rest)]
 
 
 def _blocks(node: SyntaxTreeNode, *, plain: bool) -> Iterator[_Heading | Grid | str]:
@@ -77,7 +98,7 @@ def _blocks(node: SyntaxTreeNode, *, plain: bool) -> Iterator[_Heading | Grid | 
             first = not lines
             if (bold == {"strong"} and _is_short(text)) or _is_title(line, alone=plain and first):
                 yield from ["\n".join(lines)] if lines else []
-                yield _Heading(line.rstrip(" :"), guessed=True)
+                yield _Heading(line.strip("*_").rstrip(" :"), guessed=True)
                 lines = []
             else:
                 lines.append(line)
@@ -100,6 +121,8 @@ def _text(node: SyntaxTreeNode) -> str:
     def walk(node: SyntaxTreeNode) -> str:
         if node.type in {"softbreak", "hardbreak"}:
             return "\n"
+        if node.type == "s":
+            return ""
         if node.type.startswith("html") or node.type == "image":
             return re.sub(r"(?s)<!--.*?-->|<[^>]*>", " ", node.content)
         if not node.children:
@@ -110,7 +133,7 @@ def _text(node: SyntaxTreeNode) -> str:
         link = str(node.attrs.get("href", "")) if node.type == "link" else ""
         return f"{inside} ({link})" if link and not link.endswith(inside) else inside
 
-    return walk(node).strip()
+    return re.sub(" {2,}", " ", walk(node)).strip()
 
 
 def _bounded(sentence: str) -> list[str]:

@@ -1,109 +1,124 @@
-"""Finds a table's header, and makes a passage of each row."""
+"""Tells what each table of a grid is: a FAQ, prices, fees, customers' data, or other facts."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from teranga.domain.cells import as_typed
+from teranga.domain.text import fold
 from teranga.knowledge.passages import Passage
-from teranga.knowledge.reading import columns
-from teranga.knowledge.reading.decoding import UnreadableError
+from teranga.knowledge.reading import columns, fees, products, terms
+from teranga.knowledge.reading.findings import Finding, Layout, Notice, Source
 from teranga.knowledge.reading.grids import Grid, Row
+from teranga.knowledge.reading.headers import Table, tables_of
+from teranga.knowledge.reading.sheet import TITLE_WORDS, Sheet, is_private, stock_in
 
-_ROWS_ABOVE_HEADER = 20
-# A lone cell with more words is a remark, and not a title or the name of a group of rows.
-_TITLE_WORDS = 4
-_FIGURE = re.compile(r"[\d\s.,/:+-]*\d[\d\s.,/:+-]*(f|fcfa|f cfa|cfa|xof|€)?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Table:
-    header: list[str]
-    rows: Grid
+_NEVER_SHOWN = {"private", "ignored", "wholesale", "tracked", "published", "parent", "sale_dates"}
+_A_PERSON = re.compile(r"\W*(noms?|names?|full name)\b(?! d[eu'] ?(la )?(boutique|agence|magasin))")
 
 
-def with_header(grid: Grid, is_header: Callable[[list[str]], bool] | None = None) -> Table:
-    """Drop the titles above the header. Every row comes back as wide as the header."""
-    widths = Counter(len(row.filled) for row in grid if len(row.filled) > 1)
-    usual = widths.most_common(1)[0][0] if widths else 2
-    candidates = [
-        position
-        for position, row in enumerate(grid[:_ROWS_ABOVE_HEADER])
-        if len(row.filled) > 1 and all(map(_can_name_a_column, row.filled))
-    ]
-    is_header = is_header or _names_known_columns
-    known = [position for position in candidates if is_header(grid[position].cells)]
-    wide = [position for position in candidates if len(grid[position].filled) >= usual]
-    if not (known or wide):
-        raise UnreadableError("no header was found: add a row that names the columns")
-    position = (known or wide)[0]
-    header = grid[position].cells
-    rows = [_fitted(row, header) for row in grid[position + 1 :] if row.cells != header]
-    return Table(header, rows)
-
-
-def passages(source: str, grid: Grid, heading: str = "") -> Iterator[Passage]:
+def read(
+    source: Source, grid: Grid, heading: str = "", *, in_sheet: bool = False
+) -> Iterator[Finding]:
     if all(len(row.filled) == 1 for row in grid):
-        if len(grid) == 1 and len(grid[0].filled[0].split()) <= _TITLE_WORDS:
-            return
-        yield from (Passage(source, row.filled[0], heading=heading) for row in grid)
+        lines = [row.filled[0] for row in grid]
+        if len(lines) > 1 or any(len(line.split()) > TITLE_WORDS for line in lines):
+            listed, rest = products.from_lines(source, lines, heading)
+            yield from listed
+            yield from (Passage(source.name, line, heading=heading) for line in rest)
         return
     if _is_bare_faq(grid):
         grid = [Row(0, ["question", "answer"]), *grid]
-    table = with_header(grid)
-    if faq := _faq_columns(table.header):
-        for row in table.rows:
-            question, answer = (as_typed(row.cells[position]) for position in faq)
-            if answer:
-                yield Passage(source, answer, question or None)
-        return
-    group = ""
-    for row in table.rows:
-        if row.filled[0].casefold() in {"total", "totaux", "sous-total"}:
+    for table in tables_of(grid):
+        if faq := _faq_columns(table.header):
+            yield from _faq(source, table, faq)
             continue
-        if len(row.filled) > 1:
-            cells = tuple(pair for pair in zip(table.header, row.cells, strict=True) if pair[1])
-            text = "\n".join(f"{name} : {value}" if name else value for name, value in cells)
-            yield Passage(source, text, heading=f"{heading} {group}".strip(), cells=cells)
-        elif len(row.filled[0].split()) > _TITLE_WORDS:
-            yield Passage(source, row.filled[0], heading=heading)
+        roles = columns.roles_of(table.header, [row.cells for row in table.rows], source.roles)
+        sheet = Sheet(source, heading, table, roles, in_sheet)
+        named = tuple(pair for pair in zip(table.header, roles, strict=True) if pair[0])
+        yield Layout(source.name, heading, named)
+        if _is_about_people(sheet):
+            cause = "it looks like a list of customers or of their orders, so none of it is used"
+            yield Notice(source.name, sheet.cell(table.rows[0], 0), cause)
         else:
-            group = row.filled[0]
+            yield from _remarks(sheet)
+            yield from _rows(sheet)
 
 
-def _can_name_a_column(cell: str) -> bool:
-    return len(cell) <= 60 and not _FIGURE.fullmatch(cell)
+def _rows(sheet: Sheet) -> Iterator[Finding]:
+    if "price" in sheet.roles and fees.is_about_delivery(sheet):
+        return fees.read(sheet)
+    if "price" in sheet.roles and {"name", "brand"} & set(sheet.roles):
+        return products.read(sheet)
+    return _facts(sheet)
 
 
-def _names_known_columns(cells: list[str]) -> bool:
-    short = (cell for cell in cells if len(cell.split()) <= 4)
-    return len({columns.role_of(cell) for cell in short} - {None}) > 1
+def _remarks(sheet: Sheet) -> Iterator[Passage]:
+    """The sentences among the rows, and the titles that state terms of sale."""
+    heading = " ".join(dict.fromkeys(filter(None, [sheet.name, *sheet.table.titles[:1]])))
+    lone = [row.filled[0] for row in sheet.table.rows if sheet.is_remark(row)]
+    stated = [title for title in sheet.table.titles if terms.states_one(f"{heading} {title}")]
+    for text in [*stated, *lone]:
+        if not is_private(text):
+            yield Passage(sheet.source.name, text, heading=sheet.name or heading)
 
 
-def _fitted(row: Row, header: list[str]) -> Row:
-    if any(row.cells[len(header) :]):
-        raise UnreadableError(
-            f"line {row.line} has more cells than the header: "
-            'put quotes (") around a cell that holds the separator'
-        )
-    return Row(row.line, (row.cells + [""] * len(header))[: len(header)])
+def _facts(sheet: Sheet) -> Iterator[Passage]:
+    """Make a passage of each row of a table that has no prices, less its private cells."""
+    group = ""
+    for row in sheet.table.rows:
+        if len(row.filled) == 1:
+            group = group if sheet.is_remark(row) else row.filled[0]
+        elif row.filled[0].casefold() not in {"total", "totaux", "sous-total"}:
+            cells = tuple(
+                (name, ("oui" if stock_in(value)[0] else "non") if role == "stock" else value)
+                for name, role, value in zip(
+                    sheet.table.header, sheet.roles, row.cells, strict=True
+                )
+                if value and role not in _NEVER_SHOWN and not is_private(value)
+            )
+            if len(cells) > 1 and sheet.is_published(row):
+                text = "\n".join(f"{name} : {value}" if name else value for name, value in cells)
+                heading = f"{sheet.name} {group}".strip()
+                yield Passage(sheet.source.name, text, heading=heading, cells=cells)
+
+
+def _is_about_people(sheet: Sheet) -> bool:
+    names = [
+        fold(sheet.table.header[place]) for place in sheet.places("name", "reference", "detail")
+    ]
+    of_orders = any(re.search(r"\b(commande|order|cmd)\b", name) for name in names)
+    reachable = "phone" in sheet.roles and (of_orders or any(map(_A_PERSON.match, names)))
+    return bool(sheet.table.rows) and (reachable or "customer" in sheet.roles)
+
+
+def _faq(source: Source, table: Table, places: tuple[int, int]) -> Iterator[Passage]:
+    for row in table.rows:
+        question, answer = (as_typed(row.cells[place]) for place in places)
+        if answer:
+            yield Passage(source.name, answer, question or None)
 
 
 def _is_bare_faq(grid: Grid) -> bool:
     first = grid[0]
-    return (
-        len(first.filled) == 2
-        and first.cells[0].endswith("?")
-        and not _names_known_columns(first.cells)
-    )
+    asks = len(first.filled) == 2 and first.cells[0].endswith("?")
+    return asks and not (len(first.cells[0].split()) <= 4 and _faq_columns(first.cells))
 
 
 def _faq_columns(header: list[str]) -> tuple[int, int] | None:
-    def best(role: str, plainest: str) -> int | None:
-        names = [name if columns.role_of(name) == role else "" for name in header]
-        plain = columns.find(names, plainest)
-        return plain if plain is not None else next((i for i, n in enumerate(names) if n), None)
-
-    question, answer = best("question", "question q"), best("answer", "reponse answer")
-    return None if question is None or answer is None else (question, answer)
+    short = [name if len(name.split()) <= 5 else "" for name in header]
+    answer = columns.find(short, "reponse answer", "reply response")
+    answer = (
+        answer
+        if answer is not None
+        else next(
+            (place for place, name in enumerate(short) if columns.role_of(name) == "answer"), None
+        )
+    )
+    if answer is None:
+        return None
+    short[answer] = ""
+    question = columns.find(short, "question q", "demande sujet intitule subject topic titre title")
+    is_priced = any(columns.role_of(name) == "price" for name in short)
+    if question is None or (is_priced and columns.role_of(short[question]) != "question"):
+        return None
+    return question, answer

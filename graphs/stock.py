@@ -1,0 +1,60 @@
+"""Counts orders against the stock that the files give."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypedDict
+
+from teranga.domain.catalogue import Variant
+from teranga.knowledge.shop import Shop
+
+
+class Limit(TypedDict):
+    """What the commit checks again, as another customer may have been quicker."""
+
+    stock: int
+    since: float
+    # How much of the stock one of each variant takes.
+    shares: dict[str, float]
+
+
+@dataclass
+class Stock:
+    shop: Shop
+    # How many of each variant are in orders that are open, or were delivered since a moment.
+    held: Callable[[float], Mapping[str, int]]
+    # The order that is being changed does not count against itself.
+    own: Mapping[str, int] = field(default_factory=dict)
+    _held: dict[float, Mapping[str, int]] = field(default_factory=dict)
+
+    def limit(self, variant: Variant) -> Limit | None:
+        if variant.stock is None:
+            return None
+        kin = self.shop.catalogue.by_product[variant.product_id]
+        shares = {
+            other.id: other.stock_taken for other in kin if other.stock_of == variant.stock_of
+        }
+        # A file that was saved after a delivery is taken to count it.
+        return Limit(
+            stock=variant.stock, since=self.shop.saved_at.get(variant.source, 0), shares=shares
+        )
+
+    def has(self, variant: Variant, wanted: Mapping[str, int]) -> bool:
+        """Whether the stock that this variant draws on covers all that is wanted of it."""
+        if (limit := self.limit(variant)) is None:
+            return True
+        if limit["since"] not in self._held:
+            self._held[limit["since"]] = self.held(limit["since"])
+        held = self._held[limit["since"]]
+        counts = {
+            i: held.get(i, 0) - self.own.get(i, 0) + wanted.get(i, 0) for i in limit["shares"]
+        }
+        return fits(limit, counts)
+
+    def current(self, variant: Variant) -> Variant:
+        is_gone = variant.available and not self.has(variant, {variant.id: 1})
+        return replace(variant, available=False) if is_gone else variant
+
+
+def fits(limit: Limit, counts: Mapping[str, int]) -> bool:
+    taken = sum(share * counts.get(id_, 0) for id_, share in limit["shares"].items())
+    return round(taken, 6) <= limit["stock"]

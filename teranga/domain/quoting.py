@@ -1,0 +1,67 @@
+"""Words prices, fees and totals for a customer. No model writes one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from teranga.domain.catalogue import Line, Quote, Variant, Zone
+from teranga.domain.profile import Profile
+from teranga.domain.wording import Language
+
+
+@dataclass(frozen=True)
+class Quoting:
+    profile: Profile
+    language: Language | None = None
+
+    def __call__(self, key: str, **values: object) -> str:
+        return self.profile.say(key, self.language, **values)
+
+    def money(self, amount: int) -> str:
+        return self.profile.currency.show(amount, self.language or self.profile.language)
+
+    def offer(self, variant: Variant, *, short: bool = False) -> str:
+        """Its name and its price, or that it is sold out. `short` leaves out tiers and facts."""
+        if not variant.available:
+            return self("offer", name=variant.name, price=self("sold_out"))
+        if variant.price is None:
+            return self("offer", name=variant.name, price=variant.price_text or self("on_request"))
+        tiers = (self("tier", price=self.money(p), count=n) for n, p in sorted(variant.tiers))
+        extras = "" if short else ", ".join([*tiers, *variant.facts])
+        price = self.money(variant.price) + (f" ({extras})" if extras else "")
+        return self("offer", name=variant.name, price=price)
+
+    def price_range(self, variants: Sequence[Variant]) -> str:
+        """One line for all the variants of a product."""
+        prices = {v.price for v in variants if v.available and v.price is not None}
+        if len(variants) == 1 or not prices:
+            return self.offer(variants[0], short=True)
+        price = self.money(min(prices))
+        price = price if len(prices) == 1 else self("from_price", price=price)
+        return self("offer", name=variants[0].product, price=price)
+
+    def delivery(self, zone: Zone, place: str) -> str:
+        if not zone.served:
+            return self("not_served", place=place)
+        unpriced = "free" if zone.fee == 0 else "it_depends" if zone.facts else "on_request"
+        fee = self.money(zone.fee) if zone.fee else self(unpriced)
+        extras = [self("delay", time=zone.delay)] if zone.delay else []
+        extras += zone.facts
+        if zone.free_from and zone.fee:
+            extras.append(self("free_from", amount=self.money(zone.free_from)))
+        return (
+            self("delivery", place=place, fee=fee + (f" ({', '.join(extras)})" if extras else ""))
+            + "."
+        )
+
+    def line(self, line: Line) -> str:
+        name = f"{line.quantity} × {line.name}"
+        return self("offer", name=name, price=self.money(line.amount))
+
+    def quote(self, quote: Quote, place: str | None = None) -> str:
+        """Each line, the delivery if it is known, and the total if there is anything to add."""
+        lines = [self.line(line) for line in quote.lines]
+        if place and quote.delivery_fee is not None:
+            fee = self.money(quote.delivery_fee) if quote.delivery_fee else self("free")
+            lines.append(self("delivery", place=place, fee=fee))
+        total = [self("total", amount=self.money(quote.total))] if len(lines) > 1 else []
+        return "\n".join([*lines, *total])

@@ -1,0 +1,166 @@
+"""Finds the goods that a sentence names, and drops the words that only look like one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from teranga.knowledge.reader.matching import Found, Matcher
+from teranga.knowledge.reader.mentions import DEFINITE, LINKS, Mention, mentions_in
+from teranga.knowledge.reader.sentences import Sentence
+
+DETERMINERS = DEFINITE | LINKS | {"les", "des", "un", "une", "vos", "an", "some", "any"}
+_REFUSING = {"sans", "no", "without", "hold"}
+_LONGEST_NAME = 4
+
+
+@dataclass(frozen=True)
+class Goods:
+    matcher: Matcher
+    sentence: Sentence
+    # The variants last talked about.
+    subject: Collection[str]
+
+    def named(self, earlier: list[Found]) -> list[Found]:
+        """`earlier` holds those of the message's earlier sentences. One may be completed here."""
+        goods: list[Found] = []
+        for mention in mentions_in(self.sentence, self.matcher.shelves):
+            last = next(reversed(earlier + goods), None)
+            if not (mention.names or mention.options):
+                goods += self._counted(mention, last)
+                continue
+            # "En rouge" and "la recharge" have no word that says what the product is.
+            details = last if self.matcher.shelves.heads.isdisjoint(mention.names) else None
+            found = self.matcher.find(
+                self.sentence, mention, details.ids if details else self.subject
+            )
+            if not found or self._is_spurious(found):
+                continue
+            self._mark(found)
+            if details and _completes(found, details):
+                details.ids, details.text = found.ids, f"{details.text} {found.text}"
+                details.is_unlisted |= found.is_unlisted
+                if found.quantity is not None:
+                    details.quantity, details.mention.by_article = (
+                        found.quantity,
+                        mention.by_article,
+                    )
+            else:
+                goods.append(found)
+        return goods
+
+    def unlisted(self, position: int) -> Found | None:
+        """Read from here the name of a product that the shop does not have, if there is one."""
+        sentence = self.sentence
+        left = [p for p in sentence.left() if p not in sentence.marks]
+        while sentence.plain(position) in DETERMINERS or sentence.key(position).startswith("~"):
+            position += 1
+        is_a_code = len(sentence.plain(position)) < 3
+        if position not in left or is_a_code or self.matcher.is_generic(sentence.plain(position)):
+            return None
+        last = position
+        for following in (p for p in left if position < p <= position + _LONGEST_NAME):
+            last = following if sentence.between(last, following) <= LINKS else last
+        return Found(Mention(position, last), [], None, True, text=sentence.typed(position, last))
+
+    def _mark(self, found: Found) -> None:
+        sentence, mention = self.sentence, found.mention
+        for position in range(mention.first, mention.last + 1):
+            word = sentence.words[position]
+            is_its_own = position in mention.named_at or word in mention.options or word.is_number
+            if found.is_unlisted or (is_its_own and word not in found.spare):
+                sentence.marks.setdefault(position, "product")
+        is_count = mention.quantity is not None and sentence.words[mention.first].is_number
+        found.text = sentence.typed(min(mention.first + is_count, mention.last), mention.last)
+
+    def _counted(self, mention: Mention, last: Found | None) -> list[Found]:
+        """Place a quantity that has no product of the catalogue after it."""
+        sentence, position = self.sentence, mention.first
+        if sentence.has_before(position, "address") or sentence.marks.get(position - 1) in {
+            "instead",
+            "bargain",
+        }:
+            return []
+        is_led = any(
+            sentence.marks.get(position - n) in {"buy", "more", "price", "stock"} for n in (1, 2)
+        )
+        is_of_more = sentence.plain(position + 1) in {"de", "d"} and sentence.key(position + 2)
+        if position + 1 in sentence.left() or is_of_more:
+            is_listed = last and sentence.plain(position - 1) in {"et", "and", ",", "+", ""}
+            is_first = position == 0 and not mention.by_article
+            is_wanted = is_led or is_first or (is_listed and not sentence.has("with"))
+            if is_wanted and (unlisted := self.unlisted(position + 1)):
+                unlisted.quantity = mention.quantity
+                return [unlisted]
+            if mention.by_article or not is_led:
+                return []
+        if mention.by_article or (sentence.has_before(position, "place") and not is_led):
+            return []
+        if not last and (others := self._other_size(position)):
+            return [Found(mention, others, None)]
+        if last and last.quantity is None:
+            last.quantity = mention.quantity
+        return (
+            [Found(mention, list(self.subject), mention.quantity)]
+            if self.subject and not last
+            else []
+        )
+
+    def _other_size(self, position: int) -> list[str]:
+        """The variants of "et pour 6 ?", after the price of a cake for 12."""
+        sentence, shelves = self.sentence, self.matcher.shelves
+        sized = shelves.kin(self.subject) & shelves.holders.get(sentence.key(position), set())
+        is_asked = (sentence.is_question or sentence.plain(0) == "et") and not sentence.has(
+            "buy", "total", "hypothesis"
+        )
+        is_packed = any("~pack" in shelves.labels[id_].keys for id_ in sized)
+        is_other = is_asked and sized.isdisjoint(self.subject) and not is_packed
+        return (
+            sorted(sized, key=shelves.order.__getitem__)
+            if is_other and sentence.plain(position - 1) != "et"
+            else []
+        )
+
+    def _is_spurious(self, found: Found) -> bool:
+        """Whether the words are a topping, a landmark or a turn of phrase, and not a product."""
+        sentence, mention, shelves = self.sentence, found.mention, self.matcher.shelves
+        first, left = mention.first, sentence.left()
+        is_sized = mention.quantity is not None or bool(mention.options)
+        if sentence.plain(first - 1) in _REFUSING:
+            return True
+        if not found.is_counted and sentence.has_before(first, "address"):
+            return True
+        is_a_topping = sentence.has_before(first, "with")
+        if not mention.names:
+            is_described = (first - 1 in left or mention.last + 1 in left) and not found.is_counted
+            is_a_thing = any(option.key in shelves.heads for option in mention.options)
+            is_vague = found.is_unlisted and bool(set(left) - set(range(first, mention.last + 1)))
+            is_said_of_it = (is_described and not sentence.has("instead", "change")) or is_vague
+            return (is_a_topping and shelves.language == "en") or (is_said_of_it and not is_a_thing)
+        if found.is_whole:  # "coffee with milk", but "burger with fries"
+            is_bare = sentence.marks.get(first - 1) == "with" and not is_sized
+            return is_bare and shelves.language == "en" and sentence.plain(mention.last)[-1] != "s"
+        said = {*mention.names, *(option.key for option in mention.options)}
+        if said & shelves.categories or any(said & shelves.labels[i].heads for i in found.ids[:50]):
+            return is_a_topping and not is_sized and not sentence.is_question
+        return (is_a_topping and not mention.options) or self._is_a_complement(mention)
+
+    def _is_a_complement(self, mention: Mention) -> bool:
+        """Whether a part of a name only describes something else: "yaourt à la mangue"."""
+        sentence = self.sentence
+        left = [p for p in sentence.left() if not mention.first <= p <= mention.last]
+        if self.matcher.shelves.language == "en":
+            return mention.first - 1 in left or mention.last + 1 in left
+        before = max((p for p in left if p < mention.first), default=None)
+        links = set() if before is None else sentence.between(before, mention.first)
+        is_common = all(self.matcher.is_generic(sentence.plain(p)) for p in mention.named_at)
+        is_a_noun = before is not None and (not before or sentence.plain(before - 1) in DETERMINERS)
+        is_linked = (
+            links <= LINKS and links != {"la"} if links else is_a_noun
+        ) and mention.quantity is None
+        return is_linked or (is_common and bool(left) and not mention.options)
+
+
+def _completes(found: Found, last: Found) -> bool:
+    """Whether both are one line, as in "du coca, 2 packs", and not in "1 grand et 2 petits"."""
+    counts_again = found.quantity is not None and last.is_counted and found.ids != last.ids
+    fits = set(found.ids) <= set(last.ids) or (found.is_unlisted and len(last.ids) > 1)
+    return fits and not counts_again
