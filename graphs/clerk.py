@@ -10,6 +10,7 @@ from teranga.domain.basket import MAX_LINES, MAX_NOTE_LENGTH, MAX_QUANTITY, Bask
 from teranga.domain.catalogue import Variant
 from teranga.domain.moves import QUESTIONS, Move
 from teranga.domain.orders import Order
+from teranga.domain.phones import phone_in
 from teranga.domain.quoting import Quoting
 from teranga.domain.text import one_line
 from teranga.knowledge.shop import Shop
@@ -50,7 +51,7 @@ class Clerk:
                 self._add(move, again=any(i in self.added for i in move.ids))
             elif move.kind == "remove":
                 self._remove(move)
-            elif move.kind in {"place", "address", "pick_up", "note"}:
+            elif move.kind in {"place", "address", "pick_up", "phone", "note"}:
                 self._arrange(move)
             elif move.kind == "repeat":
                 self._repeat()
@@ -172,6 +173,8 @@ class Clerk:
             basket.note = one_line(f"{basket.note} ; {move.text}".strip(" ;"), MAX_NOTE_LENGTH)
         elif move.kind == "address":
             basket.address, basket.picks_up = one_line(move.text, MAX_NOTE_LENGTH), False
+        elif move.kind == "phone":
+            basket.phone = phone_in(move.text, self.shop.profile.country) or basket.phone
         elif move.kind == "pick_up":
             basket.picks_up, basket.place, basket.address = True, None, None
         elif move.kind == "place":

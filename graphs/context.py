@@ -25,6 +25,8 @@ class Usage:
 class Context:
     # From the channel, in canonical form. Nothing that the customer or a model says changes it.
     phone: str | None = None
+    # Whether an order must ask for a number to call, as the channel gives none.
+    needs_phone: bool = False
     # The customer's own tickets, latest first.
     tickets: Callable[[], Sequence[Ticket]] = list
     # Her own orders, latest first.

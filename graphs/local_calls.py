@@ -49,6 +49,8 @@ def tool_call_for(question: Question, model: LocalModel, best_match: float) -> A
 
 def _order_named(text: str, model: LocalModel) -> str | None:
     """Something shaped like the shop's own references, whether or not it is one."""
+    if placed := re.search(r"\bc-\d+\b", fold(text)):
+        return placed[0]
     samples = (tokens(order.reference) for order in (model.shop.orders or [])[-20:])
     prefixes = {
         sample[0] for sample in samples if sample and len(sample[0]) > 1 and sample[0].isalpha()

@@ -11,6 +11,7 @@ from teranga.domain.basket import Talk
 from teranga.domain.catalogue import Catalogue
 from teranga.domain.messages import Option
 from teranga.domain.moves import Move, Reading
+from teranga.domain.phones import phone_in
 from teranga.domain.text import one_line, tokens
 from teranga.knowledge.local.model import LocalModel
 
@@ -67,6 +68,10 @@ def reading_of(
     if choice:
         picked = Move("add" if buying else "price", (choice.removeprefix(_VARIANT),))
         return Reading((picked,) if choice.startswith(_VARIANT) else ())
+    if talk.asks == "phone" and phone_in(message.text[:80], local.shop.profile.country):
+        return Reading((Move("phone", text=message.text[:80]),))
+    if not buying and (taught := local.corrections.variants_for(message.text[:2000])):
+        return Reading((Move("price", taught),))
     cart = message.additional_kwargs.get(marks.CART, [])
     ids = [local.reader.shelves.by_reference.get(reference) for reference, _ in cart]
     if not all(ids):

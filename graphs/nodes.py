@@ -105,7 +105,7 @@ class Nodes:
         update: Update = {
             "basket": basket.model_dump(mode="json") if basket and basket.wishes else None,
             "talk": clerk.talk.model_dump(mode="json", exclude_defaults=True),
-            "sale": done.get("sale"),
+            "sale": done["sale"].model_dump(mode="json") if "sale" in done else None,
             "partial_answer": "" if is_wrong else said,
             "question": done.get("question", ""),
             "rest": done["rest"],

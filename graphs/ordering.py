@@ -1,5 +1,6 @@
 """The selling subgraph: `appliquer` the customer's moves, then `conclure` or `demander`."""
 
+import re
 import time
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
@@ -11,11 +12,10 @@ from langgraph.runtime import Runtime
 from graphs import steps
 from graphs.clerk import Clerk
 from graphs.context import Context, context_of
-from graphs.stock import Limit
-from teranga.domain.basket import Basket, Talk
+from teranga.domain.basket import Basket, Sale, Talk
 from teranga.domain.catalogue import Quote
 from teranga.domain.moves import Move
-from teranga.domain.orders import OPEN, UNNUMBERED, Order
+from teranga.domain.orders import OPEN, UNNUMBERED
 from teranga.domain.quoting import Quoting
 from teranga.domain.wording import Language
 from teranga.knowledge.library import Library
@@ -23,15 +23,6 @@ from teranga.knowledge.library import Library
 # After this many messages in a row that are not understood, a person gets the basket.
 MAX_FAILURES = 2
 _BUYING = {"add", "more", "set", "repeat"}
-
-
-class Sale(TypedDict, total=False):
-    """What the turn's commit must do to an order."""
-
-    # The basket that she has confirmed, and the stock that it must still fit in.
-    confirmed: dict[str, Any]
-    limits: list[Limit]
-    cancelled: int
 
 
 class OrderingState(TypedDict, total=False):
@@ -91,37 +82,36 @@ class OrderingNodes:
             said = say("order_already", reference=placed[0].reference) if placed else say("goodbye")
             clerk.talk.topic, clerk.talk.about = clerk.before.topic, clerk.before.about
             return {"said": [said]}
-        if (changed := clerk.order(basket.changes)) and changed.status != "new":
-            return _propose(clerk, changed, say.quote(state["quote"], basket.place))
+        changed = clerk.order(basket.changes)
+        changed = changed if changed and changed.status in OPEN else None
+        sale = Sale(basket=basket, order=changed.id if changed else None)
+        if changed and not changed.is_hers_to_change:
+            return _propose(clerk, sale, steps.terms(clerk, state["quote"]))
         variants = clerk.catalogue.find(line.variant for line in basket.lines)
-        limits = [limit for variant in variants if (limit := clerk.stock.limit(variant))]
+        sale.limits = [limit for variant in variants if (limit := clerk.stock.limit(variant))]
         clerk.talk.topic = "ordered"
         return {
             "said": [say("order_placed", reference=UNNUMBERED, amount=say.money(basket.total))],
-            "sale": Sale(confirmed=basket.model_dump(mode="json"), limits=limits),
+            "sale": sale,
             "basket": None,
         }
 
     def _cancel(self, state: OrderingState, *, is_explicit: bool) -> OrderingState:
         """With no basket, only a plain "annuler" touches an order."""
         clerk, say = state["clerk"], state["clerk"].say
-        named = {
-            word
-            for word in state["text"].replace("-", " ").split()
-            if word.strip(".!,").isdecimal()
-        }
+        named = set(re.findall(r"\d+", state["text"]))
         orders = [order for order in clerk.context.orders() if order.status in OPEN]
-        orders = [o for o in orders if not named or str(o.id) in {n.strip(".!,") for n in named}]
+        orders = [order for order in orders if not named or str(order.id) in named]
         if state.get("basket") or not is_explicit or (clerk.before.asks and not orders):
             return {"said": [say("basket_dropped")], "basket": None}
         if not orders:
             return {"rest": state["text"]}
         if len(orders) > 1 and clerk.before.topic != "ordered":
             return {"said": [say("which_order", references=", ".join(o.reference for o in orders))]}
-        if orders[0].status != "new":
-            return _propose(clerk, orders[0], state["text"])
+        if not orders[0].is_hers_to_change:
+            return _propose(clerk, Sale(order=orders[0].id), say("cancellation"))
         line = say("order", reference=orders[0].reference, status=say("order_cancelled"))
-        return {"said": [f"{line}."], "sale": Sale(cancelled=orders[0].id)}
+        return {"said": [f"{line}."], "sale": Sale(order=orders[0].id)}
 
     def ask(self, state: OrderingState) -> OrderingState:
         """Say what was understood, and ask for the next thing that is missing."""
@@ -181,13 +171,11 @@ def _reopened(context: Context, moves: list[Move], before: Talk) -> Basket:
     return Basket.of(order) if order else Basket()
 
 
-def _propose(clerk: Clerk, order: Order, change: str) -> OrderingState:
+def _propose(clerk: Clerk, sale: Sale, change: str) -> OrderingState:
     """Once staff have accepted an order, they decide on a change."""
-    clerk.context.proposals.append(
-        ("change_order", {"order": order.reference, "change": change[:500]})
-    )
+    sale.proposal = change
     promise = clerk.shop.profile.handover("change_order_proposed", clerk.say.language, time.time())
-    return {"said": [promise], "basket": None}
+    return {"said": [promise], "sale": sale, "basket": None}
 
 
 def _invitation(clerk: Clerk) -> str:

@@ -23,7 +23,7 @@ an order. total with no product is that of her basket. delivery: she asks about 
 - unlisted: she wants a product, named in text, that is not there.
 - add: she orders this quantity; with no product, she wants to order. more: she adds to a line. \
 set: she changes a line. remove. repeat: the same as last time.
-- place (her area, in text), address (in text), pick_up, note (any other wish, in text).
+- place (her area, in text), address or phone (in text), pick_up, note (any other wish, in text).
 - confirm, deny: yes or no, with no change. cancel, with "order" in text if she cancels an order \
 that she has placed. later: she will think about it.
 - other: she also asks something else. If she does nothing of the above, give no move.

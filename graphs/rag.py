@@ -65,7 +65,7 @@ class RagNodes:
             state.get("history", []),
             state.get("language") or self.library.current().shop.profile.language,
             context_of(runtime),
-            self.toolbox.available(),
+            self.toolbox.available(has_orders=bool(context_of(runtime).orders())),
             work,
         )
         if proposals := question.context.proposals:

@@ -7,6 +7,7 @@ from graphs.clerk import Clerk
 from teranga.domain.basket import Asks, Wish
 from teranga.domain.catalogue import Quote, Variant
 from teranga.domain.orders import Order
+from teranga.domain.phones import phone_in
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,14 @@ def next_step(clerk: Clerk, quote: Quote) -> Step:
         )
     if basket.place and not basket.address:
         return Step("address", say("which_address", place=basket.place))
-    return Step("confirm", _summary(clerk, quote))
+    if clerk.context.needs_phone and not basket.phone:
+        known = [order.phone for order in clerk.context.orders() if order.phone]
+        basket.phone = phone_in(basket.address or "", say.profile.country) or next(
+            iter(known), None
+        )
+        if not basket.phone:
+            return Step("phone", say("which_phone"))
+    return Step("confirm", "\n".join([say("summary"), terms(clerk, quote), say("confirm")]))
 
 
 def _complete(clerk: Clerk, wish: Wish) -> Step:
@@ -80,9 +88,10 @@ def last_delivery(clerk: Clerk) -> Order | None:
     return next((order for order in orders if order.place in clerk.catalogue.by_place), None)
 
 
-def _summary(clerk: Clerk, quote: Quote) -> str:
+def terms(clerk: Clerk, quote: Quote) -> str:
+    """Word all that the order would hold."""
     basket, say = clerk.basket, clerk.say
-    lines = [say("summary"), *map(say.line, quote.lines)]
+    lines = [*map(say.line, quote.lines)]
     if basket.place:
         fee = say.money(quote.delivery_fee) if quote.delivery_fee else say("free")
         lines += [
@@ -91,8 +100,9 @@ def _summary(clerk: Clerk, quote: Quote) -> str:
         ]
     else:
         lines.append(say("picked_up"))
+    lines += [say("phone", phone=basket.phone)] if basket.phone else []
     lines += [say("note", note=basket.note)] if basket.note else []
-    return "\n".join([*lines, say("total", amount=say.money(quote.total)), say("confirm")])
+    return "\n".join([*lines, say("total", amount=say.money(quote.total))])
 
 
 def digest(clerk: Clerk) -> str:

@@ -2,19 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
 
+from teranga.domain.basket import Limit
 from teranga.domain.catalogue import Variant
 from teranga.knowledge.shop import Shop
-
-
-class Limit(TypedDict):
-    """What the commit checks again, as another customer may have been quicker."""
-
-    stock: int
-    since: float
-    # How much of the stock one of each variant takes.
-    shares: dict[str, float]
 
 
 @dataclass
@@ -42,19 +33,13 @@ class Stock:
         """Whether the stock that this variant draws on covers all that is wanted of it."""
         if (limit := self.limit(variant)) is None:
             return True
-        if limit["since"] not in self._held:
-            self._held[limit["since"]] = self.held(limit["since"])
-        held = self._held[limit["since"]]
-        counts = {
-            i: held.get(i, 0) - self.own.get(i, 0) + wanted.get(i, 0) for i in limit["shares"]
-        }
-        return fits(limit, counts)
+        if limit.since not in self._held:
+            self._held[limit.since] = self.held(limit.since)
+        held = self._held[limit.since]
+        return limit.allows(
+            {i: held.get(i, 0) - self.own.get(i, 0) + wanted.get(i, 0) for i in limit.shares}
+        )
 
     def current(self, variant: Variant) -> Variant:
         is_gone = variant.available and not self.has(variant, {variant.id: 1})
         return replace(variant, available=False) if is_gone else variant
-
-
-def fits(limit: Limit, counts: Mapping[str, int]) -> bool:
-    taken = sum(share * counts.get(id_, 0) for id_, share in limit["shares"].items())
-    return round(taken, 6) <= limit["stock"]

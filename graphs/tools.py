@@ -13,6 +13,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from graphs.context import Context
 from teranga.domain.approvals import Action
+from teranga.domain.quoting import Quoting
 from teranga.domain.records import Record, own
 from teranga.domain.time_limit import within
 from teranga.knowledge.library import Library
@@ -47,10 +48,11 @@ class Toolbox:
         self.tools = [*map(StructuredTool.from_function, built_in), *extra]
         self.node = ToolNode(self.tools, messages_key="work", wrap_tool_call=_always_a_result)
 
-    def available(self) -> list[BaseTool]:
+    def available(self, *, has_orders: bool = False) -> list[BaseTool]:
+        """`has_orders` says that this customer has placed one in the conversation."""
         shop = self._library.current().shop
         endpoints = shop.profile.endpoints
-        orders = shop.orders is not None or bool(endpoints.orders and self._look_up)
+        orders = has_orders or shop.orders is not None or bool(endpoints.orders and self._look_up)
         usable = dict.fromkeys(("order_status", "request_refund", "request_order_change"), orders)
         usable["payment_status"] = bool(endpoints.payments and self._look_up)
         return [tool for tool in self.tools if usable.get(tool.name, True)]
@@ -104,9 +106,12 @@ class Toolbox:
     def _records(
         self, kind: RecordKind, runtime: ToolRuntime[Any, Any], reference: str | None
     ) -> list[Record]:
-        shop, phone = self._library.current().shop, (runtime.context or Context()).phone
-        if phone is None:
-            return []
+        shop, context = self._library.current().shop, runtime.context or Context()
+        say = Quoting(shop.profile, runtime.state.get("language"))
+        placed = [say.record(order) for order in context.orders()] if kind == "orders" else []
+        placed = [record for record in placed if not reference or record.is_called(reference)]
+        if placed or (phone := context.phone) is None:
+            return placed[:MAX_RECORDS][::-1]
         records = (shop.orders or []) if kind == "orders" else []
         if (url := getattr(shop.profile.endpoints, kind)) and self._look_up:
             records = self._look_up(kind, url, phone, shop.profile.country)

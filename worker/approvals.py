@@ -16,6 +16,7 @@ from teranga.domain.approvals import Approval, Result
 from teranga.domain.delivery import RefusedError, SendError
 from teranga.domain.profile import Profile
 from teranga.review.outcomes import conclude
+from teranga.sales import placing
 from teranga.store import approvals, changes, threads
 from teranga.store.database import Database
 from teranga.store.lease import Lease
@@ -77,7 +78,7 @@ class Approvals:
         return self._commit(lease, approval, result)
 
     def _perform(self, lease: Lease, approval: Approval, args: dict[str, Any]) -> Result:
-        if approval.action in {"reply", "escalate"}:
+        if approval.action in {"reply", "escalate"} or "sale" in approval.details:
             return "done"  # by the commit itself
         profile = self.profile()
         if (url := getattr(profile.endpoints, approval.action)) is None:
@@ -104,7 +105,10 @@ class Approvals:
             if result is None:
                 approvals.change(connection, approval, **values)
             else:
-                conclude(connection, approval, result, self.profile(), self.database.now())
+                now = self.database.now()
+                if result == "done" and "sale" in approval.details:
+                    result = placing.carry_out(connection, approval, now)
+                conclude(connection, approval, result, self.profile(), now)
                 threads.keep_only(connection, _thread_id(approval), threads.NO_CHECKPOINT)
         changes.announce(self.mailboxes.redis, lease.address, ticket=True)
 

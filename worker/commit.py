@@ -1,4 +1,4 @@
-"""Writes a turn in one transaction: its messages, reply, ticket, approvals and checkpoint."""
+"""Writes a turn in one transaction: its messages, reply, basket, order, ticket and checkpoint."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,9 @@ from sqlalchemy import Connection
 from graphs.context import Usage
 from teranga.adapters.base import Adapter
 from teranga.domain.approvals import Action
+from teranga.domain.basket import Basket, Sale
 from teranga.domain.messages import Conversation, Outcome, Route
+from teranga.domain.orders import UNNUMBERED
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Reason
 from teranga.domain.wording import Language
@@ -19,7 +21,8 @@ from teranga.review.echoes import record_echo
 from teranga.review.handover import hand_over
 from teranga.review.reach import window_is_closed
 from teranga.review.suggesting import suggest_phrasing
-from teranga.store import conversations, media, outbox, threads, tickets, transcript, usage
+from teranga.sales import placing
+from teranga.store import baskets, conversations, media, outbox, threads, tickets, transcript, usage
 from teranga.store.lease import StaleError
 from worker.intake import Situation
 from worker.media import Arrival
@@ -41,6 +44,9 @@ class Decision:
     # The reply is what the customer picked from a menu.
     chosen: bool = False
     usage: Usage = field(default_factory=Usage)
+    # As the graph left it. It counts only with a `checkpoint_id`.
+    basket: Basket | None = None
+    sale: Sale | None = None
 
     @property
     def recorded(self) -> dict[str, Any]:
@@ -85,6 +91,12 @@ class Commit:
         ):
             outbox.postpone(connection, conversation.id, self.now)  # what waited may now leave
         self._record(conversation, new)
+        if decision.checkpoint_id and decision.basket != self.situation.basket:
+            baskets.put(connection, conversation.id, decision.basket, self.now)
+        if decision.sale:
+            order = placing.sell(connection, conversation.id, decision.sale, self.profile, self.now)
+            reply = decision.reply and decision.reply.replace(UNNUMBERED, order.reference)
+            decision = replace(decision, reply=reply)
         self._act(conversation, decision, unanswered=bool(written) and not new[-1].message.notice)
         if decision.usage.calls:  # last, as every turn of the day updates this row
             usage.add(connection, self.profile.day_at(self.now), vars(decision.usage))

@@ -7,10 +7,19 @@ from sqlalchemy import Connection
 
 from graphs.state import WINDOW
 from teranga.domain.approvals import Approval
+from teranga.domain.basket import BASKET_SECONDS, Basket
 from teranga.domain.messages import Address, Conversation, Inbound, Message
 from teranga.domain.text import tokens
 from teranga.domain.tickets import Ticket
-from teranga.store import approvals, conversations, erased_ids, switches, tickets, transcript
+from teranga.store import (
+    approvals,
+    baskets,
+    conversations,
+    erased_ids,
+    switches,
+    tickets,
+    transcript,
+)
 
 # In the details of a message that came back from a backup. The bot is not shown it, or it would
 # answer it along with the next.
@@ -32,13 +41,18 @@ class Situation:
     recorded: set[str] = field(default_factory=set)
     approvals: list[Approval] = field(default_factory=list)
     paused: bool = False
+    basket: Basket | None = None
+    # When the first of the waiting messages came, by the database's clock.
+    arrived_at: float = 0
 
     @property
     def settled_seq(self) -> int:
         return self.conversation.settled_seq if self.conversation else 0
 
 
-def read_situation(connection: Connection, address: Address, waiting: Sequence[str]) -> Situation:
+def read_situation(
+    connection: Connection, address: Address, waiting: Sequence[str], arrived_at: float
+) -> Situation:
     conversation = conversations.find(connection, address)
     paused = switches.PAUSED in switches.current(connection)
     erased = erased_ids.among(connection, address, waiting)
@@ -53,6 +67,8 @@ def read_situation(connection: Connection, address: Address, waiting: Sequence[s
         transcript.recorded_ids(connection, conversation.id, waiting) | erased,
         approvals.unfinished(connection, conversation.id),
         paused,
+        baskets.of(connection, conversation.id, arrived_at - BASKET_SECONDS),
+        arrived_at,
     )
 
 

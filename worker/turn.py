@@ -6,25 +6,22 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
-from typing import Any
+from typing import TypeVar
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage
-from langchain_core.runnables import RunnableConfig
-from langgraph.graph.message import REMOVE_ALL_MESSAGES
+from sqlalchemy import Connection
 
-from graphs import marks
 from graphs.context import Context
 from graphs.routing import RoutingGraph
 from teranga.adapters.base import Adapter, phone_of
-from teranga.domain.messages import STORED_CHANNELS, Inbound, Message, log_name
+from teranga.domain.messages import STORED_CHANNELS, Inbound, log_name
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
-from teranga.store import changes, counters, tickets
+from teranga.store import changes, counters, orders, tickets
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN, MAX_TRIES, Lease, StaleError
 from teranga.store.mailbox import Letter, Mailboxes
-from teranga.store.threads import NO_CHECKPOINT
 from worker.commit import Commit, Decision
 from worker.intake import (
     RESTORED,
@@ -36,9 +33,9 @@ from worker.intake import (
     says_stop,
 )
 from worker.media import Arrival, Transcriber, arrivals_of, fetch_media, for_one_turn
+from worker.thread import run_graph
 
-_REMEMBERED_LENGTH = 1000
-_NEVER_ARRIVED = {"cancelled", "failed"}
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +54,10 @@ class Turns:
     def take(self, lease: Lease) -> None:
         began, letters = time.monotonic(), for_one_turn(_of_one_kind(lease.letters))
         waiting = arrivals_of(letters)
+        arrived_at = self.database.now() - (lease.taken_at - letters[0].arrived_at)
         with self.database.read() as connection:
-            situation = read_situation(connection, lease.address, [a.message.id for a in waiting])
+            ids = [arrival.message.id for arrival in waiting]
+            situation = read_situation(connection, lease.address, ids, arrived_at)
             new = [arrival for arrival in waiting if arrival.message.id not in situation.recorded]
             times = [arrival.at for arrival in new]
             flood = bool(new) and is_flood(connection, situation, times, self.messages_per_minute)
@@ -83,7 +82,9 @@ class Turns:
         decision = self._decide(lease, situation, new, flood=flood, opted_out=opted_out)
         traces = [log_name(arrival.message.id) for arrival in new]
         decision = replace(decision, details={**decision.details, "traces": traces})
-        with self.database.write(lease.address) as connection:
+        # Two customers may want the last piece, so an order against a stock count is written alone.
+        only = None if decision.sale and decision.sale.limits else lease.address
+        with self.database.write(only) as connection:
             lease.check()
             now = self.database.now()
             commit = Commit(connection, situation, self.adapters, self.approve, self.profile(), now)
@@ -91,7 +92,10 @@ class Turns:
         seconds = round(time.monotonic() - began, 3)
         counters.count_turn(self.mailboxes.redis, decision.route, decision.outcome, seconds)
         self.mailboxes.remove(lease.address, letters)
-        plain = decision.outcome == "answered" and not (situation.ticket or decision.proposals)
+        is_selling = decision.sale or decision.basket or situation.basket
+        plain = decision.outcome == "answered" and not (
+            situation.ticket or decision.proposals or is_selling
+        )
         changes.announce(
             self.mailboxes.redis, lease.address, ticket=not plain or "reply" in self.approve
         )
@@ -143,13 +147,25 @@ class Turns:
         return decision if _may_speak(decision, ticket) else replace(decision, reply=None)
 
     def _context(self, situation: Situation) -> Context:
-        def own_tickets() -> list[Ticket]:
+        def hers(rows: Callable[[Connection, int], list[T]]) -> list[T]:
+            if situation.conversation is None:
+                return []
             with self.database.read() as connection:
-                conversation = situation.conversation
-                return tickets.of(connection, conversation.id) if conversation else []
+                return rows(connection, situation.conversation.id)
+
+        def held(since: float) -> dict[str, int]:
+            with self.database.read() as connection:
+                return orders.held(connection, since)
 
         phone = phone_of(situation.address, self.adapters, self.profile().country)
-        return Context(phone=phone, tickets=own_tickets)
+        return Context(
+            phone=phone,
+            # A program that names its own customers knows how to reach them.
+            needs_phone=not phone and situation.address.channel != "api",
+            tickets=lambda: hers(tickets.of),
+            orders=cache(lambda: hers(orders.of)),
+            held=cache(held),
+        )
 
     def _steps(self, lease: Lease) -> Callable[[str], None] | None:
         """Return what announces the graph's steps, on the channels that can show them."""
@@ -192,75 +208,5 @@ def _bears_on_consent(message: Inbound) -> bool:
 
 def _may_speak(decision: Decision, ticket: Ticket | None) -> bool:
     """Whether the reply may leave. Once promised a person, a customer gets only sure answers."""
-    return ticket is None or not ticket.announced or decision.outcome == "answered"
-
-
-def run_graph(
-    graph: RoutingGraph,
-    situation: Situation,
-    messages: Sequence[Inbound],
-    context: Context,
-    on_step: Callable[[str], None] | None = None,
-) -> Decision:
-    conversation = situation.conversation
-    committed = conversation.checkpoint_id if conversation else None
-    config: RunnableConfig = {
-        "configurable": {
-            "thread_id": situation.address.key,
-            "checkpoint_id": committed or NO_CHECKPOINT,
-        },
-        "recursion_limit": 25,
-    }
-    # The transcript is the record, so the thread is first made to say what it says.
-    thread = [RemoveMessage(REMOVE_ALL_MESSAGES), *_remembered(situation), _joined(messages)]
-    last: Any = None
-    stream: Any = graph.stream(
-        {"messages": thread, "language": conversation.language if conversation else None},
-        config,
-        context=context,
-        stream_mode=["checkpoints", "tasks"] if on_step else ["checkpoints"],
-        subgraphs=on_step is not None,
-        durability="exit",
-    )
-    for *namespace, mode, event in stream:
-        if mode == "checkpoints" and not any(namespace):
-            last = event
-        elif mode == "tasks" and on_step and "input" in event:
-            on_step(event["name"])
-    state = last["values"]
-    return Decision(
-        reply=str(state["messages"][-1].text),
-        route=state["categorie"],
-        outcome=state["outcome"],
-        reason=state["reason"],
-        details={
-            "sources": state["sources"],
-            "logs": state["logs"],
-            "options": marks.options(state["messages"][-1]),
-        },
-        language=state["language"],
-        proposals=context.proposals,
-        chosen=bool(state["choice"]) and state["outcome"] == "answered",
-        usage=context.usage,
-        checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
-    )
-
-
-def _remembered(situation: Situation) -> list[AnyMessage]:
-    def remembered(message: Message) -> AnyMessage:
-        kind = HumanMessage if message.author == "customer" else AIMessage
-        text = (message.text or f"[{message.kind}]")[:_REMEMBERED_LENGTH]
-        settled = message.seq <= situation.settled_seq
-        facts = {marks.SETTLED: settled, marks.OPTIONS: message.details.get("options", [])}
-        return kind(text, id=str(message.seq), additional_kwargs=facts)
-
-    return [remembered(past) for past in situation.recent if past.status not in _NEVER_ARRIVED]
-
-
-def _joined(messages: Sequence[Inbound]) -> HumanMessage:
-    heard = [(message, message.details.get("transcript")) for message in messages]
-    text = "\n".join(message.text for message, how in heard if message.text and how != "doubtful")
-    attached = [message.kind for message, how in heard if message.kind != "text" and how != "sure"]
-    tapped = messages[0].details.get("choice") if len(messages) == 1 else None
-    facts = {marks.ATTACHED: attached, marks.TAPPED: tapped}
-    return HumanMessage(text[: 4 * _REMEMBERED_LENGTH], additional_kwargs=facts)
+    is_sure = decision.outcome == "answered" or decision.details.get("talk", {}).get("asks")
+    return ticket is None or not ticket.announced or bool(is_sure)

@@ -20,6 +20,7 @@ from teranga.knowledge.watched import write_whole
 from teranga.review.approvals import Approvals
 from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
+from teranga.sales.book import OrderBook
 from teranga.store.database import Database, SqliteDatabase
 from teranga.store.mailbox import Mailboxes
 from teranga.store.migrations import migrate
@@ -28,6 +29,7 @@ from teranga.store.redis_client import connect
 if TYPE_CHECKING:
     from teranga.adapters.shop_api import ShopApi
     from teranga.care.uploads import Uploads
+    from teranga.knowledge.shop import ShopFolder
 
 
 class Parts:
@@ -126,6 +128,13 @@ class Parts:
         return ProfileFile(self.shop_dir, self.cache_dir, settles=self.settles)
 
     @cached_property
+    def shop_folder(self) -> "ShopFolder":
+        """The shop's files with no model, for the console."""
+        from teranga.knowledge.shop import ShopFolder
+
+        return ShopFolder(self.shop_dir)
+
+    @cached_property
     def uploads(self) -> "Uploads":
         from teranga.care.uploads import Uploads
 
@@ -139,6 +148,10 @@ class Parts:
     @cached_property
     def approvals(self) -> Approvals:
         return Approvals(self.database, self.mailboxes, self.profile_file.current)
+
+    @cached_property
+    def order_book(self) -> OrderBook:
+        return OrderBook(self.database, self.mailboxes, self.profile_file.current, self.adapters)
 
     @cached_property
     def learning(self) -> Learning:

@@ -9,7 +9,7 @@ from sqlalchemy import Column, Connection, Table, delete, exists, or_, select, t
 from teranga.care import belongings
 from teranga.care.erasure import EXPIRED, anonymise, erase_threads, keep_ids
 from teranga.domain.messages import CHORE_CHANNEL, Address
-from teranga.store import conversations, lessons, schema
+from teranga.store import conversations, lessons, orders, schema
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 
@@ -60,6 +60,7 @@ def _is_unfinished(connection: Connection, conversation_id: int) -> bool:
     """Then nothing of it goes: whoever takes it up needs what led there."""
     owing = {
         schema.tickets: schema.tickets.c.closed_at.is_(None),
+        schema.orders: orders.UNFINISHED,
         schema.approvals: schema.approvals.c.due_at.is_not(None),
         schema.messages: schema.messages.c.due_at.is_not(None),
     }

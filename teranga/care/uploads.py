@@ -1,14 +1,17 @@
 """Changes to the shop's files that come from staff. What they replace is kept, for an undo."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import tomlkit
 
 from teranga.care.shop_sync import ShopSync
 from teranga.domain.profile import Profile
 from teranga.knowledge.own_files import own_files
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
+from teranga.knowledge.reading.decoding import decode
 from teranga.knowledge.vetting import UploadError, count_entries, name_for
 from teranga.knowledge.watched import write_whole
 from teranga.store import kept_files
@@ -61,6 +64,16 @@ class Uploads:
             return Upload(name, count, before)
         self._write(name, data)
         return Upload(name, count)
+
+    def set_roles(self, name: str, roles: Mapping[str, str]) -> None:
+        """Say in `shop.toml` what some columns of a file hold. Its comments stay."""
+        path = self.files().get("shop.toml")
+        document = tomlkit.parse(decode(path.read_bytes()) if path else "")
+        columns = document.setdefault("columns", tomlkit.table(is_super_table=True))
+        columns.setdefault(name.removeprefix("knowledge/"), tomlkit.table()).update(roles)
+        data = tomlkit.dumps(document).encode()
+        count_entries("shop.toml", data, self.profile())
+        self._write("shop.toml", data)
 
     def remove(self, name: str) -> None:
         if name != "shop.toml" and name in self.files():

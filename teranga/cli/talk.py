@@ -23,19 +23,14 @@ from teranga.app.processes.stack import Stack, running
 from teranga.cli.terminal import indented, show
 from teranga.domain.limits import BadInputError
 from teranga.domain.messages import Address
+from teranga.domain.views import ConversationView, MessageView
 from teranga.domain.wording import locale
 from teranga.knowledge.local.encoder_files import EncoderFiles
-from teranga.review.views import ConversationView, MessageView, view_conversation
+from teranga.review.conversation import view_conversation
 from teranga.staff.accounts import Accounts
 from teranga.store import changes, heartbeats
 
 _PATIENCE_SECONDS = 120
-_NODES = {
-    "answered": "repondre",
-    "clarified": "repondre",
-    "escalated": "escalader",
-    "declined": "hors_sujet",
-}
 
 
 def cut_off(environment: Mapping[str, str]) -> dict[str, str]:
@@ -167,7 +162,8 @@ def _showing_steps(redis: Redis, address: Address) -> Iterator[None]:
 def _route(message: MessageView, conversation: ConversationView) -> str:
     if message.outcome is None:
         return f"an agent's reply, {message.status}"
-    steps = f"route {message.route}: classer → {_NODES[message.outcome]}, {message.outcome}"
+    steps = f"route {message.route}, {message.outcome}"
+    steps += f", asks: {message.asks}" if message.asks else ""
     if message.outcome == "escalated" and conversation.ticket:
         return f"{steps}, ticket #{conversation.ticket.id}"
-    return f"{steps} from {', '.join(message.sources)}" if message.sources else steps
+    return f"{steps}, from {', '.join(message.sources)}" if message.sources else steps

@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import Request, Response
 
 from teranga.console.media import Attachment
-from teranga.console.orders import Orders
 from teranga.console.pages import Pages
+from teranga.console.records import Records
 from teranga.console.refusals import Refusal
 from teranga.domain.delivery import AWAITING_CUSTOMER
 from teranga.domain.messages import Conversation, Message
@@ -14,15 +14,15 @@ from teranga.domain.tickets import Note, Ticket
 from teranga.review import reach
 from teranga.review.queue import resend_id
 from teranga.review.refusals import NotFoundError
-from teranga.store import accounts, approvals, inbox, media, notes, tickets
+from teranga.store import accounts, approvals, baskets, inbox, media, notes, orders, tickets
 
 PAGE = 60
 
 
 class ConversationPage:
-    def __init__(self, pages: Pages, orders: Orders) -> None:
+    def __init__(self, pages: Pages, records: Records) -> None:
         self._pages = pages
-        self._orders = orders
+        self._records = records
 
     def find(self, conversation_id: int) -> tuple[Conversation, list[Ticket]]:
         """With its tickets, latest first."""
@@ -32,7 +32,7 @@ class ConversationPage:
         raise NotFoundError("there is no such conversation")
 
     def check_reachable(self, conversation: Conversation) -> None:
-        reach.check_reachable(conversation, self._orders.adapters, self._pages.database.now())
+        reach.check_reachable(conversation, self._pages.adapters, self._pages.database.now())
 
     def render(
         self,
@@ -49,12 +49,14 @@ class ConversationPage:
             written = notes.of(connection, conversation_id)
             proposals = approvals.of(connection, conversation_id)
             staff = accounts.listed(connection)
+            basket = baskets.of(connection, conversation_id)
+            placed = orders.of(connection, conversation_id)
         more, messages = len(messages) > PAGE, messages[-PAGE:]
         if more:
             written = [note for note in written if note.created_at >= messages[0].created_at]
         if before and messages:
             written = [note for note in written if note.created_at <= messages[-1].created_at]
-        adapter = self._orders.adapters.get(conversation.channel)
+        adapter = self._pages.adapters.get(conversation.channel)
         path = f"/conversations/{conversation_id}"
         return self._pages.render(
             request,
@@ -67,7 +69,7 @@ class ConversationPage:
             earlier_tickets=[ticket for ticket in history if ticket.status == "closed"],
             lines=_merged(messages, written),
             files={seq: [Attachment(*file) for file in held] for seq, held in files.items()},
-            window_closes=reach.window_closes(conversation, self._orders.adapters),
+            window_closes=reach.window_closes(conversation, self._pages.adapters),
             has_template=adapter and adapter.has_template,
             awaiting_customer=AWAITING_CUSTOMER,
             seen=messages[-1].id if messages else "",
@@ -76,7 +78,9 @@ class ConversationPage:
             resent=_resent(messages, history),
             approvals=proposals,
             staff=[account.name for account in staff],
-            orders=self._orders.of(conversation.address),
+            basket=basket,
+            orders=placed,
+            records=self._records.of(conversation.address),
             canned=self._pages.profile().canned,
             refusal=refusal,
             **values,

@@ -1,54 +1,60 @@
-"""A customer's orders, from the shop's endpoint if it has one, else from its file."""
+"""The Orders page: orders by status, unfinished baskets, and what staff do to an order."""
 
-import threading
-import time
-from collections.abc import Callable, Mapping
-from functools import lru_cache
-from pathlib import Path
+from typing import Annotated, Literal
 
-import httpx
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import RedirectResponse
 
-from teranga.adapters.base import Adapter, phone_of
-from teranga.adapters.shop_api import ShopApi
-from teranga.domain.messages import Address
-from teranga.domain.profile import Profile
-from teranga.domain.records import Record, own
-from teranga.knowledge.orders import OrdersFile, orders_path
+from teranga.console.inbox import RowId
+from teranga.console.pages import Pages, local_path
+from teranga.console.refusals import REFUSED, Refusal
+from teranga.domain.orders import OrderStatus, Payment
+from teranga.sales.book import OrderBook
+from teranga.store import baskets, orders, schema
 
-# An open conversation is drawn again at each change, which must not each call the shop.
-_KEPT_SECONDS = 60
+PAGE = 30
+View = Literal["open", "unpaid", "baskets"] | OrderStatus
+_FILTERS = {"open": orders.UNFINISHED, "unpaid": orders.UNPAID}
 
 
-class Orders:
-    def __init__(
-        self,
-        shop_dir: Path,
-        shop_api: ShopApi,
-        adapters: Mapping[str, Adapter],
-        profile: Callable[[], Profile],
-    ) -> None:
-        self._shop_api = shop_api
-        self.adapters = adapters
-        self._profile = profile
-        self._file = lru_cache(1)(OrdersFile)
-        self._shop_dir = shop_dir
-        self._asked = lru_cache(256)(self._ask)
-        self._reading = threading.Lock()
+def order_pages(pages: Pages, book: OrderBook) -> APIRouter:
+    router = APIRouter(prefix="/orders", dependencies=[Depends(pages.agent)])
 
-    def of(self, address: Address) -> list[Record] | None:
-        """None when they cannot be known just now."""
-        profile = self._profile()
-        if (phone := phone_of(address, self.adapters, profile.country)) is None:
-            return []
-        if url := profile.endpoints.orders:
-            return self._asked(url, phone, profile.country, time.monotonic() // _KEPT_SECONDS)
-        with self._reading:
-            file = self._file(orders_path(self._shop_dir), profile.country)
-            file.refresh()
-        return None if file.problem else own(file.value or [], phone)
+    def one(request: Request, order_id: int, refusal: Refusal | None = None) -> Response:
+        shown = {"orders": [book.order(order_id)], "here": f"/orders/{order_id}"}
+        return pages.render(request, "orders.html", refusal=refusal, **shown)
 
-    def _ask(self, url: str, phone: str, country: str, _period: float) -> list[Record] | None:
+    @router.get("")
+    def listing(request: Request, view: View = "open", before: RowId = None) -> Response:
+        with pages.database.read() as connection:
+            if view == "baskets":
+                left = baskets.latest(connection, PAGE * 3)
+                return pages.render(request, "orders.html", view=view, baskets=left)
+            chosen = _FILTERS.get(view, schema.orders.c.status == view)
+            found = orders.listed(connection, PAGE + 1, chosen, before=before)
+        following = f"/orders?view={view}&before={found[PAGE - 1].id}" if found[PAGE:] else None
+        return pages.render(
+            request, "orders.html", view=view, orders=found[:PAGE], following=following
+        )
+
+    @router.get("/{order_id}")
+    def show(request: Request, order_id: int) -> Response:
+        return one(request, order_id)
+
+    @router.post("/{order_id}")
+    def move(
+        request: Request,
+        agent: Annotated[str, Depends(pages.acting_agent)],
+        order_id: int,
+        total: Annotated[int, Form()],
+        status: Annotated[OrderStatus | None, Form()] = None,
+        payment: Annotated[Payment | None, Form()] = None,
+        back: Annotated[str, Form()] = "/orders",
+    ) -> Response:
         try:
-            return self._shop_api.look_up("orders", url, phone, country)
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError):
-            return None
+            book.move(order_id, agent, status, payment, seen_total=total)
+        except REFUSED as error:
+            return one(request, order_id, Refusal.of(error))
+        return RedirectResponse(f"{local_path(back)}#order-{order_id}", 303)
+
+    return router

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -13,10 +13,11 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 
-from teranga.adapters.base import same_secret
+from teranga.adapters.base import Adapter, phone_of, same_secret
 from teranga.console.banners import Banners
 from teranga.console.wording import LANGUAGES, Wording
 from teranga.domain.profile import Profile
+from teranga.domain.views import BasketView
 from teranga.staff.accounts import LOGIN_SECONDS, Accounts
 from teranga.store import inbox, switches
 from teranga.store.database import Database
@@ -45,6 +46,7 @@ class Pages:
         self,
         database: Database,
         profile: Callable[[], Profile],
+        adapters: Mapping[str, Adapter],
         banners: Banners,
         secret_key: str,
         public_url: str | None = None,
@@ -52,6 +54,7 @@ class Pages:
         self.accounts = Accounts(database)
         self.database = database
         self.profile = profile
+        self.adapters = adapters
         self._banners = banners
         self._secret = secret_key.encode()
         self._public_url = public_url or ""
@@ -111,12 +114,17 @@ class Pages:
         """A page that shows a `refusal` has its status."""
         chosen = request.cookies.get(LANGUAGE_COOKIE, "")
         language, profile = chosen if chosen in LANGUAGES else LANGUAGES[0], self.profile()
-        wording = Wording(language, profile.timezone, self.database.now())
+        wording = Wording(language, profile, self.database.now())
         shared = {
             "t": wording.say,
             "moment": wording.moment,
             "since": wording.since,
             "until": wording.until,
+            "money": wording.money,
+            "phone_of": lambda order: (
+                order.phone or phone_of(order.address, self.adapters, profile.country)
+            ),
+            "basket_view": BasketView.of,
             "now": wording.now,
             "language": language,
             "shop": profile.name,

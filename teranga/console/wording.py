@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
+from teranga.domain.money import Currency
+from teranga.domain.profile import Profile
 from teranga.domain.wording import locale
 
 LANGUAGES = ("fr", "en")
@@ -12,7 +13,7 @@ LANGUAGES = ("fr", "en")
 @dataclass(frozen=True)
 class Wording:
     language: str
-    timezone: ZoneInfo
+    profile: Profile
     now: float
 
     def say(self, key: str, /, **values: object) -> str:
@@ -20,8 +21,16 @@ class Wording:
         sentence = locale(self.language, __package__).get(key)
         return key.partition(".")[2] or key if sentence is None else sentence.format(**values)
 
+    def money(self, amount: int, currency: str | None = None) -> str:
+        shown = (Currency(currency) if currency else self.profile.currency).show(
+            amount, self.language
+        )
+        return shown.replace(" ", "\N{NO-BREAK SPACE}")
+
     def moment(self, seconds: float) -> str:
-        then, today = (datetime.fromtimestamp(at, self.timezone) for at in (seconds, self.now))
+        then, today = (
+            datetime.fromtimestamp(at, self.profile.timezone) for at in (seconds, self.now)
+        )
         day = "" if then.date() == today.date() else "%d/%m "
         return then.strftime(("%d/%m/%Y " if then.year != today.year else day) + "%H:%M")
 

@@ -1,5 +1,6 @@
 """A purchase in the making, and where the conversation about it stands."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import BaseModel
@@ -15,7 +16,7 @@ BASKET_SECONDS = 7 * 24 * 3600
 # After this, a yes no longer answers a summary, nor a number a question.
 QUESTION_SECONDS = 2 * 3600
 
-Asks = Literal["product", "variant", "quantity", "place", "address", "confirm"]
+Asks = Literal["product", "variant", "quantity", "place", "address", "phone", "confirm"]
 
 
 class Wish(BaseModel):
@@ -32,6 +33,7 @@ class Basket(BaseModel):
     place: str | None = None
     address: str | None = None
     picks_up: bool = False
+    phone: str | None = None
     note: str = ""
     # The order that this basket changes.
     changes: int | None = None
@@ -47,6 +49,7 @@ class Basket(BaseModel):
             place=order.place,
             address=order.street,
             picks_up=order.place is None,
+            phone=order.phone,
             note=order.note,
             changes=order.id,
         )
@@ -54,6 +57,32 @@ class Basket(BaseModel):
     @property
     def total(self) -> int:
         return sum(line.amount for line in self.lines) + (self.delivery_fee or 0)
+
+
+class Limit(BaseModel):
+    """A stock count, and the variants that draw on it."""
+
+    stock: int
+    # Orders delivered before this moment are already out of the count.
+    since: float
+    # How much of the stock one of each variant takes.
+    shares: dict[str, float]
+
+    def allows(self, counts: Mapping[str, int]) -> bool:
+        taken = sum(share * counts.get(id_, 0) for id_, share in self.shares.items())
+        return round(taken, 6) <= self.stock
+
+
+class Sale(BaseModel):
+    """What a turn's commit must do to an order."""
+
+    # The basket that she has confirmed. With none, she cancels `order`.
+    basket: Basket | None = None
+    order: int | None = None
+    # The commit checks these again, as another customer may have been quicker.
+    limits: list[Limit] = []
+    # Set when staff must approve it: the change, in words.
+    proposal: str = ""
 
 
 class Talk(BaseModel):

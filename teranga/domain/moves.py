@@ -10,7 +10,7 @@ MoveKind = Literal[
     "unlisted",
     # `add` with no variant is a wish to order. It sets a line's quantity, where `more` adds to it.
     "add", "more", "set", "remove", "repeat",
-    "place", "address", "pick_up", "note",
+    "place", "address", "pick_up", "phone", "note",
     "confirm", "deny", "cancel", "later",
 ]  # fmt: skip
 QUESTIONS = frozenset(

@@ -12,6 +12,13 @@ Payment = Literal["unpaid", "claimed", "paid", "refunded"]
 # In order. Staff may skip forward, and cancel from any of the open ones.
 STEPS: tuple[OrderStatus, ...] = ("new", "accepted", "on_the_way", "delivered")
 OPEN = STEPS[:-1]
+# What staff may make of each state of a payment.
+PAYMENT_MOVES: dict[Payment, tuple[Payment, ...]] = {
+    "unpaid": ("claimed", "paid"),
+    "claimed": ("paid", "unpaid"),
+    "paid": ("refunded",),
+    "refunded": (),
+}
 # Stands for an order's reference in a reply, until the commit gives it one.
 UNNUMBERED = "C-…"
 
@@ -29,6 +36,8 @@ class Order:
     # None for a pick-up.
     place: str | None
     street: str | None
+    # Given when the channel has none.
+    phone: str | None
     note: str
     delivery_fee: int
     total: int
@@ -45,6 +54,11 @@ class Order:
     @property
     def address(self) -> Address:
         return Address(self.channel, self.customer)
+
+    @property
+    def is_hers_to_change(self) -> bool:
+        """Past this, a change or a cancellation waits for an approval."""
+        return self.status == "new" and self.payment == "unpaid"
 
     def may_become(self, status: OrderStatus) -> bool:
         if self.status not in OPEN:

@@ -34,6 +34,12 @@ def canonical_phone(typed: str, country: str | None = None) -> str | None:
     return None
 
 
+def phone_in(text: str, country: str) -> str | None:
+    """The first phone number in a sentence."""
+    typed = re.findall(r"\+?\d[\d .-]{6,20}\d", text)
+    return next(filter(None, (canonical_phone(number, country) for number in typed)), None)
+
+
 def _renumbered(country_code: int | None, national: str) -> str:
     if country_code not in {_IVORY_COAST, _BENIN}:
         return national

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from teranga.domain.catalogue import Line, Quote, Variant, Zone
+from teranga.domain.orders import Order
 from teranga.domain.profile import Profile
+from teranga.domain.records import Record
 from teranga.domain.wording import Language
 
 
@@ -56,6 +58,12 @@ class Quoting:
     def line(self, line: Line) -> str:
         name = f"{line.quantity} × {line.name}"
         return self("offer", name=name, price=self.money(line.amount))
+
+    def record(self, order: Order) -> Record:
+        """An order as the shop's own system would give it."""
+        day = self.profile.day_at(order.created_at)
+        status, total = self(f"order_{order.status}"), self.money(order.total)
+        return Record(order.reference, frozenset(), status, total, f"{day:%d/%m/%Y}")
 
     def quote(self, quote: Quote, place: str | None = None) -> str:
         """Each line, the delivery if it is known, and the total if there is anything to add."""

@@ -7,6 +7,7 @@ from teranga.domain.messages import Option
 
 StaffKind = Literal[
     "ticket", "handed", "due_soon", "overdue", "approval",
+    "order", "order_changed",
     "relay", "undelivered", "suggestion", "summary", "notice",
     # What she wrote, what she is answered, and the template that asks her to write.
     "heard", "answer", "template",
@@ -17,7 +18,9 @@ KEPT_SECONDS = 30 * 24 * 3600
 # The same for a text that waits, and for a summary.
 TEXT_KEPT_SECONDS = 16 * 3600
 # These call her to work that she has not taken, and are grouped in a rush.
-ALERTS: frozenset[StaffKind] = frozenset({"ticket", "handed", "due_soon", "overdue", "approval"})
+ALERTS: frozenset[StaffKind] = frozenset(
+    {"ticket", "handed", "due_soon", "overdue", "approval", "order", "order_changed"}
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class StaffMessage:
     ticket_id: int | None
     approval_id: int | None
     lesson_id: int | None
+    order_id: int | None
     # The last of the customer's messages that it shows, or the reply that failed.
     message_seq: int | None
     # An answer until it has left, or her own text until she says whom it is for.

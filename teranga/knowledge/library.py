@@ -21,7 +21,7 @@ from teranga.knowledge.taught import with_lessons
 from teranga.knowledge.watched import wait_to_settle
 
 CHECK_EVERY_SECONDS = 1
-_INDEXED = ("passages", "catalogue", "examples", "mistakes")
+_INDEXED = ("passages", "catalogue", "examples", "phrasings", "mistakes")
 
 log = logging.getLogger(__name__)
 

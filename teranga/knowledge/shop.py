@@ -1,5 +1,6 @@
 """A shop folder, read whole and kept current."""
 
+import threading
 import time
 from dataclasses import dataclass, field
 from functools import partial
@@ -36,6 +37,8 @@ class Shop:
     problems: dict[str, str] = field(default_factory=dict)
     # When each file of `knowledge/` was last saved.
     saved_at: dict[str, float] = field(default_factory=dict)
+    # Questions, each with an answer that staff tied it to and that no file now gives.
+    phrasings: list[tuple[str, str]] = field(default_factory=list)
     # Questions, each with an answer that staff have marked as wrong for it.
     mistakes: list[tuple[str, str]] = field(default_factory=list)
 
@@ -64,9 +67,14 @@ class ShopFolder:
         self._orders: OrdersFile | None = None
         self._findings: list[Finding] = []
         self._assembled: tuple[Catalogue, list[Notice]] = Catalogue(), []
+        self._reading = threading.Lock()
 
     def read(self) -> Shop:
         """The shop as it is now. Only the files that changed are parsed again."""
+        with self._reading:
+            return self._read()
+
+    def _read(self) -> Shop:
         profile, paths = self._profile.current(), own_files(self.path)
         example = example_files(paths)
         unused = example.names if example.superseded else frozenset()

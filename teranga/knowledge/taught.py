@@ -14,7 +14,7 @@ SOURCE = "faq+"
 def with_lessons(shop: Shop, lessons: Sequence[Lesson]) -> Shop:
     lessons = sorted(lessons, key=lambda lesson: lesson.id)
     entries = [Passage(SOURCE, x.answer or "", x.question) for x in lessons if x.kind == "faq"]
-    # A phrasing lapses when its answer leaves the files, or it would keep an old price alive.
+    # A phrasing whose answer has left the files only leads to the product that it named, if any.
     sources = {passage.text: passage.source for passage in [*entries, *shop.passages]}
     phrasings = [
         Passage(sources[x.answer], x.answer, x.question)
@@ -25,5 +25,10 @@ def with_lessons(shop: Shop, lessons: Sequence[Lesson]) -> Shop:
         shop,
         passages=[*shop.passages, *entries, *phrasings],
         examples=[*shop.examples, *(Example(x.question, x.route) for x in lessons if x.route)],
+        phrasings=[
+            (x.question, x.answer or "")
+            for x in lessons
+            if x.kind == "phrasing" and x.answer not in sources
+        ],
         mistakes=[(x.question, x.answer or "") for x in lessons if x.kind == "wrong"],
     )

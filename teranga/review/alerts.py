@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from teranga.domain.approvals import Approval
+from teranga.domain.orders import Order
 from teranga.domain.staff import StaffKind
 from teranga.domain.tickets import Ticket
 from teranga.store import accounts, staff_messages
@@ -47,6 +48,12 @@ def ask_for_decision(connection: Connection, approval: Approval, now: float) -> 
     about = {"conversation_id": approval.conversation_id, "approval_id": approval.id}
     for agent in accounts.with_a_phone(connection):
         staff_messages.add(connection, agent, "approval", now, **about)
+
+
+def tell_of_order(connection: Connection, kind: StaffKind, order: Order, now: float) -> None:
+    about = {"conversation_id": order.conversation_id, "order_id": order.id}
+    for agent in accounts.with_a_phone(connection):
+        staff_messages.add(connection, agent, kind, now, **about)
 
 
 def _about(

@@ -65,4 +65,11 @@ def conclude(
             notes.add(connection, conversation.id, "task", approval.decided_by, task, now)
             to_a_person()
         if result != "failed":
-            say(sentence(f"{action}_{result}"), approval.decided_by)
+            is_cancelled = (
+                result == "done" and approval.details.get("sale", {}).get("basket", 1) is None
+            )
+            key = "now_cancelled" if is_cancelled else f"{action}_{result}"
+            say(
+                profile.say(key, conversation.language, reference=args.get("order")),
+                approval.decided_by,
+            )

@@ -22,7 +22,7 @@ def suggest_entry(connection: Connection, ticket: Ticket, now: float) -> None:
     """From a ticket that is closing. How a dispute or a refund was settled is for nobody else."""
     conversation = conversations.get(connection, ticket.conversation_id)
     said = transcript.latest(connection, conversation.id, _MESSAGES_READ)
-    said = [message for message in said if message.seq > conversation.settled_seq]
+    said = [m for m in said if m.seq > conversation.settled_seq and "order" not in m.details]
     settlement = any(
         approval.action in {"refund", "change_order"} and approval.created_at >= said[0].created_at
         for approval in (approvals.of(connection, conversation.id) if said else [])

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from teranga.domain.approvals import Approval
+from teranga.domain.catalogue import Quote
 from teranga.domain.lessons import Suggestion
-from teranga.domain.messages import Message
+from teranga.domain.messages import Message, Option
+from teranga.domain.orders import STEPS, Order
+from teranga.domain.quoting import Quoting
 from teranga.domain.staff import StaffMessage
 from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
 from teranga.review.grouping import suggestion_at
 from teranga.review.suggesting import for_review
 from teranga.staff.wording import Card, Wording, in_quotes
-from teranga.store import approvals, conversations, tickets, transcript
+from teranga.store import approvals, baskets, conversations, orders, tickets, transcript
 
 LAST_WORDS = 3
 # WhatsApp shows no buttons under more than 1,024 characters.
@@ -33,6 +36,10 @@ class Cards:
             approval = approvals.get(self.connection, owed.approval_id)
             is_pending = approval and approval.status == "pending"
             return self.approval(approval, short=short) if approval and is_pending else None
+        if owed.order_id:
+            order = orders.get(self.connection, owed.order_id)
+            is_news = order and (order.status == "new" or owed.kind != "order")
+            return self.order(order, owed.kind, short=short) if order and is_news else None
         if owed.lesson_id:
             suggestion = suggestion_at(self.connection, owed.lesson_id)
             return self.suggestion(suggestion) if suggestion else None
@@ -55,9 +62,26 @@ class Cards:
             last = [say.quote(message, _SHORT_QUOTE_LENGTH) for message in words[-1:]]
             return Card(" · ".join([*parts, *last]))
         lines = [" · ".join(parts), *(say.quote(message, _QUOTE_LENGTH) for message in words)]
+        if basket := baskets.of(self.connection, ticket.conversation_id):
+            wishes = ", ".join(f"{wish.quantity or '?'} × {wish.name}" for wish in basket.wishes)
+            lines.append(say("basket", lines=one_line(wishes, _QUOTE_LENGTH)))
         lines.append(say("how_to_reply", id=ticket.id))
         buttons = say.buttons(f"#{ticket.id}", "release" if ticket.agent else "take", "close")
         return Card("\n".join(lines), buttons, ticket, shows=words[-1].seq if words else None)
+
+    def order(self, order: Order, news: str = "", *, short: bool = False) -> Card:
+        say, quoting = self.say, Quoting(self.say.profile)
+        is_changed = news == "order_changed" and order.status == "new"
+        state = say("order_changed" if is_changed else f"order_{order.status}")
+        head = [f"{order.reference} {say.who(order)}", state, say(f"payment_{order.payment}")]
+        where = ", ".join(filter(None, [order.place, order.street])) or quoting("picked_up")
+        if short:
+            return Card(" · ".join([*head, quoting.money(order.total), one_line(where, 30)]))
+        quote = Quote(tuple(order.lines), order.delivery_fee)
+        lines = [" · ".join(head), quoting.quote(quote, order.place), where]
+        lines += [quoting("phone", phone=order.phone)] if order.phone else []
+        lines += [quoting("note", note=order.note)] if order.note else []
+        return Card("\n".join(lines), order_buttons(say, order), order=order)
 
     def approval(self, approval: Approval, *, short: bool = False) -> Card:
         say, name = self.say, f"A{approval.id}"
@@ -101,6 +125,20 @@ class Cards:
         key = "reply_failed" if message.status == "failed" else "reply_in_doubt"
         quote = say.quote(message, _QUOTE_LENGTH)
         return Card(say(key, head=head, error=message.error or "?", quote=quote))
+
+
+def order_buttons(say: Wording, order: Order) -> list[Option]:
+    """Its likeliest next steps. Each names the total, so that none acts on a changed order."""
+    steps = [step for step in STEPS if order.may_become(step)][:2]
+    verbs = {"claimed": ["paid", "unpaid"], "unpaid": [*steps, "paid"]}.get(order.payment, [*steps])
+    if order.is_hers_to_change:
+        verbs = ["accepted", "on_the_way", "cancelled"]
+    elif order.status == "cancelled" and order.payment != "claimed":
+        verbs = ["refunded"] if order.payment == "paid" else []
+    return [
+        Option(id=f"{order.reference} {verb} ={order.total}", title=say(f"button_{verb}"))
+        for verb in verbs
+    ]
 
 
 def _still_calls(owed: StaffMessage, ticket: Ticket) -> bool:

@@ -8,7 +8,7 @@ from teranga.domain.text import fold
 
 Verb = Literal[
     "reply", "show", "take", "close", "release", "send", "approve", "reject", "keep", "ignore",
-    "correct", "list", "pause", "resume", "faq", "summary", "hours", "help",
+    "correct", "list", "orders", "pause", "resume", "faq", "summary", "hours", "help",
 ]  # fmt: skip
 
 _SPELLINGS: dict[Verb, str] = {
@@ -23,6 +23,7 @@ _SPELLINGS: dict[Verb, str] = {
     "ignore": "ignorer ignore",
     "correct": "corriger modifier edit",
     "list": "liste lister tickets list",
+    "orders": "commandes orders",
     "pause": "pause",
     "resume": "reprendre reprise resume",
     "faq": "faq suggestions",
@@ -31,7 +32,7 @@ _SPELLINGS: dict[Verb, str] = {
     "help": "aide help menu start",
 }
 _VERBS = {word: verb for verb, words in _SPELLINGS.items() for word in words.split()}
-_TAKE_NO_TARGET = {"list", "pause", "resume", "faq", "summary", "hours", "help"}
+_TAKE_NO_TARGET = {"list", "orders", "pause", "resume", "faq", "summary", "hours", "help"}
 
 _PLEASE = re.compile(r"(?i)[ ,]+(stp|svp|merci|please)[ .!]*$")
 _NUMBER = r"(?P<number>[0-9]{1,15})"

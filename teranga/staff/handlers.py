@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from teranga.domain.limits import BadInputError
 from teranga.domain.text import one_line
-from teranga.staff import on_decisions, on_shop, on_tickets
+from teranga.staff import on_decisions, on_orders, on_shop, on_tickets
 from teranga.staff.commands import Command, Verb, read
 from teranga.staff.request import Request
 from teranga.staff.wording import Card
@@ -24,6 +24,7 @@ _HANDLERS: dict[Verb, Callable[[Request, Command], list[Card]]] = {
     "correct": on_decisions.decide,
     "faq": on_decisions.next_suggestion,
     "list": on_shop.list_work,
+    "orders": on_orders.list_open,
     "pause": on_shop.pause,
     "resume": on_shop.pause,
     "summary": on_shop.today,
@@ -40,6 +41,9 @@ def obey(request: Request) -> list[Card]:
         return [Card(say("restored", text=one_line(message.text or "", _QUOTE_LENGTH)))]
     tapped = message.details.get("choice")
     command = read(tapped or message.text or "?")
+    is_unaddressed = command.number is None and command.verb in {"reply", "approve", "reject"}
+    if is_unaddressed and (cards := on_orders.obey(request, tapped or message.text or "")):
+        return cards
     if tapped and command.verb == "reply":  # a button that was not made for staff
         command = Command("help")
     if request.quoted_ticket and command.text and not (tapped or command.number):

@@ -11,6 +11,7 @@ from teranga.domain.profile import Profile
 from teranga.review.approvals import Approvals
 from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
+from teranga.sales.book import OrderBook
 from teranga.staff import phones
 from teranga.staff.handlers import obey
 from teranga.staff.outgoing import ALERTING
@@ -72,6 +73,7 @@ class Desk:
             self.database,
             ReviewQueue(self.database, self.mailboxes, self.profile, self.adapters),
             Approvals(self.database, self.mailboxes, self.profile),
+            OrderBook(self.database, self.mailboxes, self.profile, self.adapters),
             Learning(self.database),
             self.adapters,
             Wording(self.profile()),
@@ -100,13 +102,14 @@ class Desk:
 
 
 def _columns(card: Card) -> dict[str, object]:
-    about = card.ticket or card.approval
+    about = card.ticket or card.approval or card.order
     return {
         "text": card.text,
         "options": list(card.buttons),
         "conversation_id": about and about.conversation_id,
         "ticket_id": card.ticket and card.ticket.id,
         "approval_id": card.approval and card.approval.id,
+        "order_id": card.order and card.order.id,
         "lesson_id": card.lesson_id,
         "message_seq": card.shows,
     }

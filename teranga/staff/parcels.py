@@ -41,4 +41,6 @@ def parcels_of(
 
 
 def _number(alert: StaffMessage) -> str:
+    if alert.order_id:
+        return f"C-{alert.order_id}"
     return f"A{alert.approval_id}" if alert.approval_id else f"#{alert.ticket_id}"

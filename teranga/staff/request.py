@@ -9,6 +9,7 @@ from teranga.domain.staff import StaffMessage
 from teranga.review.approvals import Approvals
 from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
+from teranga.sales.book import OrderBook
 from teranga.staff.wording import Wording
 from teranga.store.accounts import Account
 from teranga.store.database import Database
@@ -25,6 +26,7 @@ class Request:
     database: Database
     queue: ReviewQueue
     approvals: Approvals
+    book: OrderBook
     learning: Learning
     adapters: Mapping[str, Adapter]
     say: Wording

@@ -6,11 +6,12 @@ from sqlalchemy import Connection
 
 from teranga.domain.period import Period
 from teranga.domain.profile import Profile
+from teranga.domain.quoting import Quoting
 from teranga.domain.text import one_line
 from teranga.review.grouping import pending_suggestions
 from teranga.review.unanswered import most_asked
 from teranga.staff.wording import Card, Wording
-from teranga.store import accounts, approvals, figures, staff_messages, tickets
+from teranga.store import accounts, approvals, figures, orders, staff_messages, tickets
 
 _LISTED = 5
 _COUNTED = 1000
@@ -45,6 +46,20 @@ def summary(connection: Connection, say: Wording, day: date) -> Card | None:
     if traffic.conversations:
         share = round(100 * traffic.by_bot / traffic.conversations)
         lines.append(say("summary_share", share=share, count=traffic.by_bot))
+    sold, unpaid = (
+        figures.sales(connection, span),
+        orders.listed(connection, _COUNTED, orders.UNPAID),
+    )
+    money = Quoting(say.profile).money
+    lines += [say("summary_sales", count=sold.orders, amount=money(sold.amount))] * bool(
+        sold.orders
+    )
+    if unpaid:
+        references = [order.reference for order in unpaid[:_LISTED]] + ["…"] * (
+            len(unpaid) > _LISTED
+        )
+        owed = say("summary_unpaid", amount=money(sum(order.total for order in unpaid)))
+        lines.append(" ".join([owed, *references]))
     numbers = [f"#{ticket.id}" for ticket in waiting[:_LISTED]] + ["…"] * (len(waiting) > _LISTED)
     lines.append(" ".join([say("summary_open", count=len(waiting)), *numbers]))
     if pending := approvals.listed(connection, "pending", _COUNTED):

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from teranga.domain.approvals import Approval
 from teranga.domain.messages import Message, Option
+from teranga.domain.orders import Order
 from teranga.domain.profile import Profile
 from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
@@ -23,6 +24,7 @@ class Card:
     # What she means if she quotes it.
     ticket: Ticket | None = None
     approval: Approval | None = None
+    order: Order | None = None
     lesson_id: int | None = None
     # The `seq` of the last customer's message that it shows.
     shows: int | None = None
@@ -46,7 +48,7 @@ class Wording:
         moment = datetime.fromtimestamp(at, self.profile.timezone)
         return f"{self.profile.weekday(moment)} {moment:%H:%M}"
 
-    def who(self, about: Ticket | Approval) -> str:
+    def who(self, about: Ticket | Approval | Order) -> str:
         number = one_line(about.customer.removeprefix("whatsapp:"), 24)
         return f"{one_line(about.name, 40)} ({number})" if about.name else number
 

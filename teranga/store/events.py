@@ -6,7 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from teranga.domain.approvals import Approval
+from teranga.domain.orders import Order
 from teranga.domain.tickets import Ticket
+from teranga.domain.views import OrderView
 from teranga.store.schema import events
 
 _TOLD = {
@@ -15,12 +17,16 @@ _TOLD = {
 }
 
 
-def add(connection: Connection, type_: str, about: Ticket | Approval, now: float) -> None:
+def add(connection: Connection, type_: str, about: Ticket | Approval | Order, now: float) -> None:
+    if isinstance(about, Order):
+        data = OrderView.of(about).model_dump(mode="json")
+    else:
+        data = {name: getattr(about, name) for name in _TOLD[type(about)]}
     values = {
         "key": f"msg_{uuid.uuid4().hex}",
         "conversation_id": about.conversation_id,
         "type": type_,
-        "data": {name: getattr(about, name) for name in _TOLD[type(about)]},
+        "data": data,
     }
     connection.execute(insert(events), {**values, "created_at": now, "due_at": now})
 

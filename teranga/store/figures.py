@@ -15,10 +15,12 @@ from sqlalchemy import (
     func,
     or_,
     select,
+    true,
 )
 
 from teranga.domain.period import Span
-from teranga.store.schema import conversations, messages, tickets
+from teranga.store import orders as order_rows
+from teranga.store.schema import baskets, conversations, messages, orders, tickets
 
 # A row of an export, by column name.
 Record = dict[str, Any]
@@ -42,6 +44,12 @@ class Service:
     missed: int
     # Seconds to the first human reply, for each ticket that has had one.
     waits: list[float]
+
+
+@dataclass(frozen=True)
+class Sales:
+    orders: int
+    amount: int
 
 
 @dataclass(frozen=True)
@@ -72,12 +80,22 @@ def traffic(connection: Connection, span: Span) -> Traffic:
         tickets.c.created_at < span.end,
         or_(tickets.c.closed_at.is_(None), tickets.c.closed_at >= span.start),
     )
+    gave_up = exists().where(
+        baskets.c.conversation_id == each.c.conversation_id, _within(span, baskets)
+    )
     query = select(
         func.coalesce(func.sum(each.c.received), 0),
         func.count(),
-        func.count(case((and_(each.c.answers > 0, ~with_staff), 1))),
+        func.count(case((and_(each.c.answers > 0, ~with_staff, ~gave_up), 1))),
     ).where(each.c.received > 0)
     return Traffic(*map(int, connection.execute(query).one()))
+
+
+def sales(connection: Connection, span: Span) -> Sales:
+    """The orders placed in the span, but for those since cancelled."""
+    query = select(func.count(), func.coalesce(func.sum(orders.c.total), 0))
+    query = query.where(_within(span, orders), orders.c.status != "cancelled")
+    return Sales(*map(int, connection.execute(query).one()))
 
 
 def service(connection: Connection, span: Span, now: float) -> Service:
@@ -119,6 +137,21 @@ def ticket_page(
     connection: Connection, span: Span, after: Record | None, limit: int
 ) -> list[Record]:
     return _page(connection, tickets.c.id, span, after, limit)
+
+
+def order_page(
+    connection: Connection, span: Span, after: Record | None, limit: int
+) -> list[Record]:
+    later = orders.c.id < after["id"] if after else true()
+    return [
+        vars(order)
+        | {
+            "reference": order.reference,
+            "address": order.street,
+            "lines": "\n".join(f"{line.name} × {line.quantity}" for line in order.lines),
+        }
+        for order in order_rows.where(connection, _within(span, orders), later, limit=limit)
+    ]
 
 
 def message_page(

@@ -21,7 +21,15 @@ from teranga.domain.messages import Conversation, Message
 from teranga.domain.phones import canonical_phone
 from teranga.domain.tickets import Ticket
 from teranga.store import transcript
-from teranga.store.schema import approvals, conversations, is_key, lessons, messages, tickets
+from teranga.store.schema import (
+    approvals,
+    conversations,
+    is_key,
+    lessons,
+    messages,
+    orders,
+    tickets,
+)
 
 View = Literal["waiting", "mine", "all", "closed"]
 # The sort key and the id of the last row of the page before.
@@ -39,13 +47,17 @@ class Counts:
     flagged: int
     approvals: int
     suggestions: int
+    orders: int
 
 
 def counts(connection: Connection) -> Counts:
     flagged = select(func.count()).where(_UNFINISHED, tickets.c.flag.is_not(None))
     pending = select(func.count()).where(approvals.c.status == "pending")
     suggested = select(func.count()).select_from(lessons).filter_by(status="pending", kind="faq")
-    return Counts(*(connection.scalar(query) or 0 for query in (flagged, pending, suggested)))
+    ordered = select(func.count()).where(
+        or_(orders.c.status == "new", orders.c.payment == "claimed")
+    )
+    return Counts(*(connection.scalar(q) or 0 for q in (flagged, pending, suggested, ordered)))
 
 
 def page(

@@ -160,6 +160,46 @@ approvals = Table(
     sqlite_autoincrement=True,
 )
 
+# A purchase in the making. Each change writes the row anew.
+baskets = Table(
+    "baskets",
+    metadata,
+    Column("conversation_id", ForeignKey("conversations.id"), primary_key=True),
+    Column("content", JSON, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+orders = Table(
+    "orders",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("conversation_id", ForeignKey("conversations.id"), nullable=False, index=True),
+    Column("status", Text, nullable=False, index=True),
+    Column("payment", Text, nullable=False, index=True),
+    Column("place", Text),
+    Column("street", Text),
+    Column("phone", Text),
+    Column("note", Text, nullable=False),
+    Column("delivery_fee", BigInteger, nullable=False),
+    Column("total", BigInteger, nullable=False),
+    Column("currency", Text, nullable=False),
+    Column("agent", Text),
+    Column("created_at", Double, nullable=False, index=True),
+    Column("closed_at", Double, index=True),
+    sqlite_autoincrement=True,
+)
+
+order_lines = Table(
+    "order_lines",
+    metadata,
+    Column("order_id", ForeignKey("orders.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("variant", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("quantity", Integer, nullable=False),
+    Column("unit_price", BigInteger, nullable=False),
+)
+
 # What other systems are yet to be told. A row goes once it is delivered.
 events = Table(
     "events",
@@ -282,6 +322,7 @@ staff_messages = Table(
     Column("approval_id", ForeignKey("approvals.id"), index=True),
     Column("message_seq", ForeignKey("messages.seq"), index=True),
     Column("lesson_id", Key),
+    Column("order_id", Key),
     Column("text", Text),
     Column("options", JSON, nullable=False),
     Column("channel", Text),

@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 
 from teranga.domain.staff import ALERTS, KEPT_SECONDS, TEXT_KEPT_SECONDS, StaffKind, StaffMessage
-from teranga.store.schema import approvals, messages, sends, staff_messages, tickets
+from teranga.store.schema import approvals, messages, orders, sends, staff_messages, tickets
 
 _ROW = staff_messages.c
 # A provider can accept a message and report later that it failed.
@@ -101,11 +101,12 @@ def failures(connection: Connection, now: float) -> list[tuple[str, int | None, 
     cause = func.coalesce(_ROW.error, sends.c.error, sends.c.status)
     open_ticket = exists().where(tickets.c.id == _ROW.ticket_id, tickets.c.closed_at.is_(None))
     pending = exists().where(approvals.c.id == _ROW.approval_id, approvals.c.status == "pending")
+    new_order = exists().where(orders.c.id == _ROW.order_id, orders.c.status == "new")
     general = and_(_ROW.conversation_id.is_(None), _ROW.created_at > now - TEXT_KEPT_SECONDS)
     query = (
         select(_ROW.agent, _ROW.ticket_id, cause)
         .select_from(staff_messages.outerjoin(sends, _BOUNCE))
-        .where(cause.is_not(None), or_(open_ticket, pending, general))
+        .where(cause.is_not(None), or_(open_ticket, pending, new_order, general))
     )
     return [tuple(row) for row in connection.execute(query.order_by(_ROW.id).limit(200))]
 

@@ -50,8 +50,8 @@ def test_export_and_forget_cover_one_customer_and_no_other(install, engine):
     assert exported(parts, DISPUTING) == other
     ids = [theirs["messages"][0]["id"], "late"]
     with parts.database.read() as connection:
-        assert read_situation(connection, REFUNDED, [*ids, "new"]).recorded == set(ids)
-        assert not read_situation(connection, DISPUTING, ids).recorded
+        assert read_situation(connection, REFUNDED, [*ids, "new"], 0).recorded == set(ids)
+        assert not read_situation(connection, DISPUTING, ids, 0).recorded
     with pytest.raises(CommandError, match="nothing is held"):
         forget_customer(parts, REFUNDED)
 

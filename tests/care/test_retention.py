@@ -46,7 +46,9 @@ def test_what_is_old_goes_unless_it_is_unfinished(install, engine):
     assert sql(parts, named) == [(stored.CHATTING, None), (stored.REFUNDED, None)]
     with parts.database.read() as connection:
         address = Address("whatsapp", stored.CHATTING)
-        assert read_situation(connection, address, [stored.FIRST_ID]).recorded == {stored.FIRST_ID}
+        assert read_situation(connection, address, [stored.FIRST_ID], 0).recorded == {
+            stored.FIRST_ID
+        }
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgresql"])

@@ -26,6 +26,7 @@ from teranga.app.web.refusals import documented, explain_errors
 from teranga.console.actions import action_routes
 from teranga.console.api.approvals import approval_routes
 from teranga.console.api.conversations import conversation_routes
+from teranga.console.api.orders import order_routes
 from teranga.console.api.queries import known_query
 from teranga.console.api.suggestions import suggestion_routes
 from teranga.console.api.tickets import ticket_routes
@@ -39,13 +40,15 @@ from teranga.console.inbox import inbox_routes
 from teranga.console.live import Live
 from teranga.console.login import login_routes
 from teranga.console.metrics import Metrics, metrics_routes
-from teranga.console.orders import Orders
+from teranga.console.orders import order_pages
 from teranga.console.overview import overview_routes
 from teranga.console.pages import STATIC, Pages
+from teranga.console.records import Records
 from teranga.console.refusals import EXPLAINED, as_page
 from teranga.console.teaching.files import file_routes
 from teranga.console.teaching.lessons import lesson_routes
 from teranga.console.teaching.trying import trial_routes
+from teranga.console.teaching.understood import understood_routes
 from teranga.store import vitals
 
 _STALLS = {"no_worker": "no worker is alive", "late": "a message has waited two minutes"}
@@ -85,6 +88,7 @@ def build_app(parts: Parts) -> FastAPI:
     api.include_router(conversation_routes(parts.database, parts.mailboxes))
     api.include_router(ticket_routes(parts.queue, live))
     api.include_router(approval_routes(parts.approvals))
+    api.include_router(order_routes(parts.order_book))
     api.include_router(suggestion_routes(parts.learning))
     app.include_router(api, responses=documented())
 
@@ -131,8 +135,10 @@ def _console(parts: Parts, live: Live) -> FastAPI:
     banners = Banners(
         parts.database, parts.redis, settings.burst_seconds, lambda: low_disk_of(parts)
     )
-    pages = Pages(parts.database, profile, banners, parts.secret_key, settings.public_url)
-    page = ConversationPage(pages, Orders(parts.shop_dir, parts.shop_api, parts.adapters, profile))
+    pages = Pages(
+        parts.database, profile, parts.adapters, banners, parts.secret_key, settings.public_url
+    )
+    page = ConversationPage(pages, Records(parts.shop_dir, parts.shop_api, parts.adapters, profile))
     console = FastAPI(openapi_url=None)
     console.add_middleware(GZipMiddleware, compresslevel=5)
     for kind in EXPLAINED:
@@ -142,9 +148,11 @@ def _console(parts: Parts, live: Live) -> FastAPI:
         inbox_routes(pages),
         action_routes(pages, page, parts.queue, parts.approvals),
         decision_routes(pages, page, parts.approvals),
+        order_pages(pages, parts.order_book),
         event_routes(pages, page, live),
         lesson_routes(pages, parts.learning),
-        file_routes(pages, parts.uploads),
+        file_routes(pages, parts.uploads, parts.shop_folder.read),
+        understood_routes(pages, parts.uploads, parts.shop_folder.read),
         trial_routes(pages, parts.mailboxes),
         overview_routes(pages, parts.database, parts.queue, profile, budget_of(settings)),
     ):

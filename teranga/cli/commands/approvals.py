@@ -21,7 +21,7 @@ ApprovalId = Annotated[int, typer.Argument(metavar="APPROVAL", help="The approva
 def list_approvals(json: Json = False) -> None:
     """List pending approvals, oldest first."""
     from teranga.console.api.approvals import ApprovalList
-    from teranga.review.views import ApprovalView
+    from teranga.domain.views import ApprovalView
 
     pending = _approvals().listed("pending")
     if json:

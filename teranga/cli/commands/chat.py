@@ -43,6 +43,16 @@ def demo() -> None:
 
         play("Awa", "Bonjour, vous livrez à Kaolack ?", "Et c'est à quel prix ?")
         play("Moussa", "Et c'est à quel prix ?")
+        buyer = play(
+            "Mariama",
+            "slt c combien le panier tressé ?",
+            "je prends 2 moyens et un éventail",
+            "à Dakar",
+            "Sicap Baobab, derrière la pharmacie",
+            "waaw",
+        )
+        parts.order_book.move(1, "agent", "on_the_way")
+        buyer.read()
         unhappy = play("Fatou", "J'ai été livré un produit cassé !")
         if ticket := unhappy.read().ticket:
             parts.queue.reply(ticket.id, "agent", "Toutes nos excuses : nous le remplaçons demain.")

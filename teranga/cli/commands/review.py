@@ -34,7 +34,7 @@ def list_tickets(
 ) -> None:
     """List tickets, most urgent first."""
     from teranga.console.api.tickets import TicketList
-    from teranga.review.views import TicketView
+    from teranga.domain.views import TicketView
 
     found = _parts().queue.tickets(status.value if status else None, limit)
     found = [ticket for ticket in found if status or ticket.status != "closed"]
@@ -47,7 +47,7 @@ def list_tickets(
 @app.command("show")
 def show_ticket(ticket_id: TicketId, json: Json = False) -> None:
     """Show a ticket with its transcript."""
-    from teranga.review.views import view_conversation
+    from teranga.review.conversation import view_conversation
 
     parts = _parts()
     ticket = parts.queue.ticket(ticket_id)
@@ -102,7 +102,7 @@ def _parts() -> "Parts":
 
 
 def _print(ticket: "Ticket", json: bool) -> None:
-    from teranga.review.views import TicketView
+    from teranga.domain.views import TicketView
 
     show(TicketView.of(ticket).model_dump_json() if json else _line(ticket))
 

@@ -103,7 +103,7 @@ def play(graph: RoutingGraph, script: Script) -> Played:
         state.update(graph.invoke({"messages": messages, **kept}, context=Context()))
         played.said.append((text, str(state["messages"][-1].text)))
         played.ticket |= state["outcome"] == "escalated"
-        if confirmed := (state["sale"] or {}).get("confirmed"):
+        if confirmed := (state["sale"] or {}).get("basket"):
             played.orders.append(Basket.model_validate(confirmed))
         return marks.talk(state["messages"][-1:]).asks
 

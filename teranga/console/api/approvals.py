@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from teranga.console.api.tickets import ByAgent
 from teranga.domain.approvals import Action, ApprovalStatus, Verdict
 from teranga.domain.messages import Address
+from teranga.domain.views import ApprovalView
 from teranga.review.approvals import Approvals
-from teranga.review.views import ApprovalView
 
 
 class Proposal(ByAgent):

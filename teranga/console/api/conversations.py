@@ -6,8 +6,9 @@ from fastapi import APIRouter, Query
 
 from teranga.domain.limits import BadInputError
 from teranga.domain.messages import Address
+from teranga.domain.views import ConversationView
+from teranga.review.conversation import view_conversation
 from teranga.review.refusals import NotFoundError
-from teranga.review.views import ConversationView, view_conversation
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from teranga.console.live import Live
 from teranga.domain.limits import checked_id
 from teranga.domain.tickets import TicketStatus
+from teranga.domain.views import MessageView, TicketView
 from teranga.review.queue import ReviewQueue
-from teranga.review.views import MessageView, TicketView
 
 MAX_WAIT_SECONDS = 300
 

@@ -1,4 +1,4 @@
-"""A period's tickets and messages, as CSV files."""
+"""A period's orders, tickets and messages, as CSV files."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -26,6 +26,13 @@ class Export:
 
 _WHO = ("conversation_id", "channel", "customer", "name")
 EXPORTS = {
+    "orders": Export(
+        figures.order_page,
+        (
+            "reference", *_WHO, "phone", "created_at", "status", "payment", "lines",
+            "place", "address", "note", "delivery_fee", "total", "currency", "agent", "closed_at",
+        ),
+    ),
     "tickets": Export(
         figures.ticket_page,
         (

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from teranga.domain.budget import Budget
 from teranga.domain.period import Period
 from teranga.store import figures, usage
-from teranga.store.figures import Service, Traffic
+from teranga.store.figures import Sales, Service, Traffic
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Measures:
     replied: int
     missed: int
     wait: float | None
+    orders: int
+    sold: int
 
     @property
     def share(self) -> float | None:
@@ -51,14 +53,15 @@ def read_report(connection: Connection, period: Period, now: float, budget: Budg
     spans = {day: period.span_of(day) for day in period.days}
     traffic = {day: figures.traffic(connection, span) for day, span in spans.items()}
     service = {day: figures.service(connection, span, now) for day, span in spans.items()}
+    sales = {day: figures.sales(connection, span) for day, span in spans.items()}
     return Report(
-        days={day: _measures([traffic[day]], [service[day]]) for day in period.days},
-        total=_measures(list(traffic.values()), list(service.values())),
+        days={day: _measures([traffic[day]], [service[day]], [sales[day]]) for day in period.days},
+        total=_measures([*traffic.values()], [*service.values()], [*sales.values()]),
         cost=_cost(connection, period, budget),
     )
 
 
-def _measures(traffic: list[Traffic], service: list[Service]) -> Measures:
+def _measures(traffic: list[Traffic], service: list[Service], sales: list[Sales]) -> Measures:
     waits = [wait for day in service for wait in day.waits]
     return Measures(
         received=sum(day.received for day in traffic),
@@ -68,6 +71,8 @@ def _measures(traffic: list[Traffic], service: list[Service]) -> Measures:
         replied=len(waits),
         missed=sum(day.missed for day in service),
         wait=median(waits) if waits else None,
+        orders=sum(day.orders for day in sales),
+        sold=sum(day.amount for day in sales),
     )
 
 

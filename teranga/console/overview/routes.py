@@ -64,7 +64,9 @@ def overview_routes(
         return RedirectResponse(f"/overview?days={days}", 303)
 
     @router.get("/{name}.csv", dependencies=[Depends(pages.agent)])
-    def export(name: Literal["tickets", "messages"], days: Days = "7") -> Response:
+    def export(
+        name: Literal["orders", "tickets", "messages"], days: Days | Literal["365"] = "7"
+    ) -> Response:
         period = Period.ending(database.now(), int(days), profile().timezone)
         file_name = f"{name}_{period.days[0]}_{period.days[-1]}.csv"
         return StreamingResponse(
@@ -82,6 +84,7 @@ def overview_routes(
 def _charts(report: Report) -> list[Chart]:
     days = report.days.items()
     return [
+        bar_chart("orders", "number", {day: of.orders for day, of in days}),
         bar_chart("received", "number", {day: of.received for day, of in days}),
         bar_chart("share", "percent", {day: of.share for day, of in days}),
         bar_chart("wait", "duration", {day: of.wait for day, of in days}),

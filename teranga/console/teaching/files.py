@@ -1,5 +1,6 @@
 """The shop's files: listing, uploading, downloading, removing and putting them back."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -12,6 +13,7 @@ from starlette.datastructures import FormData, UploadFile
 from teranga.care.uploads import Upload, Uploads
 from teranga.console.pages import Pages, attachment
 from teranga.knowledge.example import example_files
+from teranga.knowledge.shop import Shop
 from teranga.knowledge.vetting import UploadError
 from teranga.knowledge.watched import MAX_FILE_BYTES
 from teranga.review.refusals import NotFoundError
@@ -20,10 +22,10 @@ UPLOAD_PATH = "/bot/files"
 _MAX_FORM_BYTES = MAX_FILE_BYTES + 16 * 1024
 
 
-def file_routes(pages: Pages, uploads: Uploads) -> APIRouter:
+def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> APIRouter:
     router = APIRouter(prefix=UPLOAD_PATH, dependencies=[Depends(pages.agent)])
 
-    listing = partial(_listing, pages, uploads)
+    listing = partial(_listing, pages, uploads, read)
 
     def save(request: Request, form: FormData) -> Response:
         file, as_orders = form.get("file"), form.get("holds") == "orders"
@@ -83,6 +85,7 @@ def file_routes(pages: Pages, uploads: Uploads) -> APIRouter:
 def _listing(
     pages: Pages,
     uploads: Uploads,
+    read: Callable[[], Shop],
     request: Request,
     error: UploadError | None = None,
     **values: Any,
@@ -90,7 +93,9 @@ def _listing(
     paths = uploads.files()
     values |= {"files": {name: path.stat() for name, path in paths.items()}, "error": error}
     values |= {"kept": uploads.kept(), "examples": example_files(paths), "is_own": uploads.is_own}
-    response = pages.render(request, "bot/files.html", here=UPLOAD_PATH, **values)
+    response = pages.render(
+        request, "bot/files.html", here=UPLOAD_PATH, notices=read().notices, **values
+    )
     if error:
         response.status_code = 413 if error.fault == "too_large" else 422
     return response

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from teranga.domain.likeness import alike, figures, stems
 from teranga.domain.messages import Route
 from teranga.domain.text import tokens
 from teranga.knowledge.local import parts
+from teranga.knowledge.local.corrections import Corrections
 from teranga.knowledge.local.entries import entries_of
 from teranga.knowledge.local.follow_ups import (
     has_subject,
@@ -22,6 +22,7 @@ from teranga.knowledge.local.trained import ROUTES, Trained, shipped
 from teranga.knowledge.local.vectors import Vectors
 from teranga.knowledge.reader.notes import Judges
 from teranga.knowledge.reader.reader import Reader
+from teranga.knowledge.reader.shelves import Shelves
 from teranga.knowledge.shop import Shop
 
 ONE_SENTENCE_FROM = 0.8
@@ -41,7 +42,10 @@ class LocalModel:
         self.has_encoder = vectors.encoder is not None
         trained = trained or shipped(encoder=self.has_encoder)
         misled = (question for question, _ in shop.mistakes)
-        self.index = Index(entries_of(shop.passages), trained, vectors, misled)
+        shelves = Shelves(shop.catalogue, shop.profile.language)
+        self.corrections = Corrections(shop, shelves)
+        self.is_mistake = self.corrections.is_mistake
+        self.index = Index(entries_of(self.corrections.passages), trained, vectors, misled)
         asked = [passage.question for passage in shop.passages if passage.question]
         self._router = Router(asked, shop.examples, trained, vectors)
         self._taught = {tuple(tokens(example.text)): example.route for example in shop.examples}
@@ -49,7 +53,7 @@ class LocalModel:
         self._read = lru_cache(maxsize=128)(self.index.read)
         self._search = Search(self.index, self._read)
         judges = Judges(self._sure_answer, self._is_shopping)
-        self.reader = Reader(shop.catalogue, shop.profile.language, self._is_generic, judges)
+        self.reader = Reader(shelves, self._is_generic, judges)
         self.is_well_known = self._search.is_well_known
         self.search = lru_cache(maxsize=128)(self._matches)
 
@@ -99,15 +103,6 @@ class LocalModel:
         found = shortlist(self.index, self._read, message, count)
         return [match for match in found if not self.is_mistake(message, match.text)]
 
-    def is_mistake(self, message: str, answer: str) -> bool:
-        """Whether staff have marked such an answer as wrong for a message with all these words."""
-        return any(
-            alike(message, question)
-            and stems(question) <= stems(message)
-            and _says_the_same(answer, wrong)
-            for question, wrong in self.shop.mistakes
-        )
-
     def taught_route(self, message: str) -> Route | None:
         """The route that the shop has given to these very words. It binds a hosted model too."""
         return self._taught.get(tuple(tokens(message))) if self._taught else None
@@ -137,8 +132,3 @@ class LocalModel:
     def _chances(self, message: str) -> dict[Route, float]:
         chances = self._router.chances(self._read(message))
         return dict(zip(ROUTES, chances.tolist(), strict=True))
-
-
-def _says_the_same(answer: str, other: str) -> bool:
-    """The same sentence with another price is the correction, not the mistake."""
-    return alike(answer, other) and figures(answer) == figures(other)

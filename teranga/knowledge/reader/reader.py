@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from teranga.domain.basket import Talk
-from teranga.domain.catalogue import Catalogue
 from teranga.domain.moves import QUESTIONS, Move, Reading
 from teranga.knowledge.reader import buying, delivery, replies
 from teranga.knowledge.reader.goods import DETERMINERS, Goods
@@ -20,10 +19,8 @@ _FEW_WORDS = 4
 
 
 class Reader:
-    def __init__(
-        self, catalogue: Catalogue, language: str, is_generic: Callable[[str], bool], judges: Judges
-    ) -> None:
-        self.shelves, self._places = Shelves(catalogue, language), Places(catalogue)
+    def __init__(self, shelves: Shelves, is_generic: Callable[[str], bool], judges: Judges) -> None:
+        self.shelves, self._places = shelves, Places(shelves.catalogue)
         self._matcher, self._judges = Matcher(self.shelves, is_generic), judges
 
     def place_in(self, text: str) -> str:

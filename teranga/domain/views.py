@@ -1,4 +1,4 @@
-"""Tickets and conversations as the API and the command line show them."""
+"""Tickets, orders and conversations as the API, the events and the command line show them."""
 
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
@@ -6,13 +6,12 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from teranga.domain.approvals import Action, Approval, ApprovalStatus, Result
+from teranga.domain.basket import Asks, Basket
+from teranga.domain.catalogue import Line
 from teranga.domain.delivery import Status
-from teranga.domain.messages import Address, Author, Kind, Message, Outcome, Route
+from teranga.domain.messages import Author, Kind, Message, Outcome, Route
+from teranga.domain.orders import Order, OrderStatus, Payment
 from teranga.domain.tickets import Flag, Reason, Ticket, TicketStatus
-from teranga.review.refusals import NotFoundError
-from teranga.store import conversations, tickets, transcript
-from teranga.store.database import Database
-from teranga.store.mailbox import Mailboxes
 
 
 class TicketView(BaseModel):
@@ -63,6 +62,8 @@ class MessageView(BaseModel):
     outcome: Outcome | None = None
     sources: list[str] = []
     options: list[str] = []
+    # What the bot waits for.
+    asks: Asks | None = None
     # The text was heard in a voice note, and may be wrong.
     transcribed: bool = False
 
@@ -71,10 +72,73 @@ class MessageView(BaseModel):
         shown = {
             "created_at": _moment(message.created_at),
             "sources": message.details.get("sources", []),
+            "asks": message.details.get("talk", {}).get("asks"),
             "transcribed": "transcript" in message.details,
             "options": [option["title"] for option in message.details.get("options", [])],
         }
         return cls.model_validate(vars(message) | shown)
+
+
+class LineView(BaseModel):
+    name: str
+    # In a basket, None for what is still to be asked.
+    quantity: int | None
+    unit_price: int | None = None
+    amount: int | None = None
+
+    @classmethod
+    def of(cls, line: Line) -> Self:
+        return cls.model_validate(vars(line) | {"amount": line.amount})
+
+
+class BasketView(BaseModel):
+    lines: list[LineView]
+    place: str | None
+    address: str | None
+    note: str
+    delivery_fee: int | None
+    total: int
+
+    @classmethod
+    def of(cls, basket: Basket) -> Self:
+        priced = {line.variant: LineView.of(line) for line in basket.lines}
+        lines = [
+            priced.get("+".join(wish.ids)) or LineView(name=wish.name, quantity=wish.quantity)
+            for wish in basket.wishes
+        ]
+        return cls.model_validate(vars(basket) | {"lines": lines, "total": basket.total})
+
+
+class OrderView(BaseModel):
+    id: int
+    reference: str
+    channel: str
+    customer: str
+    name: str | None
+    phone: str | None
+    status: OrderStatus
+    payment: Payment
+    pay_url: str | None = None
+    # Both None for a pick-up.
+    place: str | None
+    address: str | None
+    note: str
+    lines: list[LineView]
+    delivery_fee: int
+    total: int
+    currency: str
+    agent: str | None
+    created_at: datetime
+
+    @classmethod
+    def of(cls, order: Order) -> Self:
+        shown = {
+            "reference": order.reference,
+            "address": order.street,
+            "lines": [*map(LineView.of, order.lines)],
+            "created_at": _moment(order.created_at),
+        }
+        return cls.model_validate(vars(order) | shown)
 
 
 class ConversationView(BaseModel):
@@ -83,28 +147,8 @@ class ConversationView(BaseModel):
     owner: Literal["bot", "human"]
     pending: int
     ticket: TicketView | None
+    basket: BasketView | None
     messages: list[MessageView]
-
-
-def view_conversation(
-    database: Database, mailboxes: Mailboxes, address: Address, limit: int = 200
-) -> ConversationView:
-    # The mailbox is read first, so that 0 pending means that the transcript holds everything.
-    pending = mailboxes.pending(address)
-    with database.read() as connection:
-        conversation = conversations.find(connection, address)
-        if conversation is None and not pending:
-            raise NotFoundError("there is no such conversation")
-        ticket = tickets.unfinished(connection, conversation.id) if conversation else None
-        messages = transcript.latest(connection, conversation.id, limit) if conversation else []
-    return ConversationView(
-        channel=address.channel,
-        customer=address.customer,
-        owner="human" if ticket and ticket.status == "claimed" else "bot",
-        pending=pending,
-        ticket=TicketView.of(ticket) if ticket else None,
-        messages=[MessageView.of(message) for message in messages],
-    )
 
 
 def _times(row: Ticket | Approval) -> dict[str, datetime]:

@@ -1,0 +1,131 @@
+"""Runs the graph on a conversation's thread, which is first rebuilt from the transcript."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
+
+from graphs import marks
+from graphs.context import Context
+from graphs.routing import RoutingGraph
+from teranga.domain.basket import QUESTION_SECONDS, Basket, Sale, Talk
+from teranga.domain.messages import Inbound, Message
+from teranga.store.threads import NO_CHECKPOINT
+from worker.commit import Decision
+from worker.intake import Situation
+
+_REMEMBERED_LENGTH = 1000
+_NEVER_ARRIVED = {"cancelled", "failed"}
+_CART_LINE = re.compile(r"(\d{1,9}) x (.+?)(?:; |$)")
+
+
+def run_graph(
+    graph: RoutingGraph,
+    situation: Situation,
+    messages: Sequence[Inbound],
+    context: Context,
+    on_step: Callable[[str], None] | None = None,
+) -> Decision:
+    conversation = situation.conversation
+    committed = conversation.checkpoint_id if conversation else None
+    config: RunnableConfig = {
+        "configurable": {
+            "thread_id": situation.address.key,
+            "checkpoint_id": committed or NO_CHECKPOINT,
+        },
+        "recursion_limit": 25,
+    }
+    given = {
+        "messages": [
+            RemoveMessage(REMOVE_ALL_MESSAGES),
+            *_remembered(situation),
+            _joined(messages),
+        ],
+        "language": conversation.language if conversation else None,
+        "basket": situation.basket.model_dump(mode="json") if situation.basket else None,
+    }
+    last: Any = None
+    stream: Any = graph.stream(
+        given,
+        config,
+        context=context,
+        stream_mode=["checkpoints", "tasks"] if on_step else ["checkpoints"],
+        subgraphs=on_step is not None,
+        durability="exit",
+    )
+    for *namespace, mode, event in stream:
+        if mode == "checkpoints" and not any(namespace):
+            last = event
+        elif mode == "tasks" and on_step and "input" in event:
+            on_step(event["name"])
+    state = last["values"]
+    reply = state["messages"][-1]
+    return Decision(
+        reply=str(reply.text),
+        route=state["categorie"],
+        outcome=state["outcome"],
+        reason=state["reason"],
+        details={
+            "sources": state["sources"],
+            "logs": state["logs"],
+            "options": marks.options(reply),
+            "talk": reply.additional_kwargs.get(marks.TALK) or {},
+        },
+        language=state["language"],
+        proposals=context.proposals,
+        chosen=bool(state["choice"]) and state["outcome"] == "answered",
+        usage=context.usage,
+        checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
+        basket=Basket.model_validate(state["basket"]) if state["basket"] else None,
+        sale=Sale.model_validate(state["sale"]) if state["sale"] else None,
+    )
+
+
+def _remembered(situation: Situation) -> list[AnyMessage]:
+    def remembered(message: Message) -> AnyMessage:
+        kind = HumanMessage if message.author == "customer" else AIMessage
+        text = (message.text or f"[{message.kind}]")[:_REMEMBERED_LENGTH]
+        facts = {
+            marks.SETTLED: message.seq <= situation.settled_seq,
+            marks.OPTIONS: message.details.get("options", []),
+            marks.TALK: _talk_of(message, situation.arrived_at),
+        }
+        return kind(text, id=str(message.seq), additional_kwargs=facts)
+
+    return [remembered(past) for past in situation.recent if past.status not in _NEVER_ARRIVED]
+
+
+def _talk_of(reply: Message, answered_at: float) -> dict[str, Any]:
+    """An old question is no longer open, and a yes that crossed the summary does not answer it."""
+    if reply.author != "bot" or not reply.details.get("talk"):
+        return {}
+    talk, age = Talk.model_validate(reply.details["talk"]), answered_at - reply.created_at
+    is_unread = talk.asks == "confirm" and (age < 0 or reply.status == "queued")
+    talk = talk.closed() if is_unread or age > QUESTION_SECONDS else talk
+    return talk.model_dump(mode="json", exclude_defaults=True)
+
+
+def _joined(messages: Sequence[Inbound]) -> HumanMessage:
+    heard = [(message, message.details.get("transcript")) for message in messages]
+    text = "\n".join(message.text for message, how in heard if message.text and how != "doubtful")
+    carts = (message.details.get("summary", "") for message in messages if message.kind == "order")
+    facts = {
+        marks.ATTACHED: [m.kind for m, how in heard if m.kind != "text" and how != "sure"],
+        marks.TAPPED: messages[0].details.get("choice") if len(messages) == 1 else None,
+        marks.CART: [(name, int(n)) for cart in carts for n, name in _CART_LINE.findall(cart)],
+        marks.PIN: next((_pin(m) for m in reversed(messages) if m.kind == "location"), ""),
+    }
+    return HumanMessage(text[: 4 * _REMEMBERED_LENGTH], additional_kwargs=facts)
+
+
+def _pin(message: Inbound) -> str:
+    """Word a location as an address that a driver can open."""
+    details = message.details
+    parts = [details[key][:100] for key in ("name", "address") if key in details]
+    if {"latitude", "longitude"} <= details.keys():
+        point = re.sub(r"[^\d,.-]", "", f"{details['latitude'][:12]},{details['longitude'][:12]}")
+        parts.append(f"https://maps.google.com/?q={point}")
+    return ", ".join(parts)
