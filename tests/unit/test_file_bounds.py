@@ -10,7 +10,8 @@ from graphs import build_routing_graph
 from teranga.knowledge import watched
 from teranga.knowledge.library import Library
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
-from teranga.knowledge.reading import read_passages
+from teranga.knowledge.reading import read_file
+from teranga.knowledge.reading.findings import Source
 from teranga.knowledge.shop import ShopFolder
 from teranga.knowledge.watched import write_whole
 from tests.rig.waiting import until
@@ -35,14 +36,14 @@ def test_a_hostile_workbook_is_read_or_named_and_nothing_else_suffers(tmp_path, 
     write_whole(tmp_path / "knowledge/a.xlsx", workbook(*cell))
     write_whole(tmp_path / "knowledge/b.txt", b"Ouvert le samedi matin, de 8 h a midi.")
     shop = ShopFolder(tmp_path).read()
-    read = {f"knowledge/{passage.source}" for passage in shop.passages}
+    read = {f"knowledge/{found.source}" for found in [*shop.passages, *shop.catalogue.variants]}
     assert "knowledge/b.txt" in read
     assert ("knowledge/a.xlsx" in read) != ("knowledge/a.xlsx" in shop.problems)
 
 
 @pytest.mark.parametrize("text", ["un joli tamis en bois no 12\n" * 500, "mot " * 250_000])
 def test_a_passage_has_a_bound(text):
-    passages = read_passages("a.txt", text.encode())
+    passages = read_file(Source("a.txt"), text.encode())
     assert max(len(passage.text) for passage in passages) < 2000
     assert sum(len(passage.text.split()) for passage in passages) == len(text.split())
 

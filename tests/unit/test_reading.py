@@ -8,10 +8,15 @@ from openpyxl import Workbook
 
 from teranga.knowledge.examples import Example, parse_examples
 from teranga.knowledge.orders import parse_orders
-from teranga.knowledge.reading import UnreadableError, read_passages
+from teranga.knowledge.reading import UnreadableError, read_file
+from teranga.knowledge.reading.findings import Layout, Source
 
 FAQ = [("Où êtes-vous ?", "À Thiès, près du marché."), ("Et l'œuf ?", "C’est 100 F; frais.")]
-PRICES = ["Article : Café Touba\nPrix : 2 500 F", "Article : Thé vert\nPrix : 900 F"]
+PRICES = [("Café Touba", 2500), ("Thé vert", 900)]
+
+
+def found_in(name, data):
+    return [found for found in read_file(Source(name), data) if not isinstance(found, Layout)]
 
 
 def faq(separator=",", header=("question", "réponse"), above="", order=1, newline="\n"):
@@ -47,7 +52,7 @@ def faq(separator=",", header=("question", "réponse"), above="", order=1, newli
     ],
 )
 def test_a_faq_reads_the_same_however_it_was_saved(data):
-    assert [(p.question, p.text) for p in read_passages("faq.CSV", data)] == FAQ
+    assert [(p.question, p.text) for p in found_in("faq.CSV", data)] == FAQ
 
 
 def workbook():
@@ -92,13 +97,13 @@ def pdf(*rows, text=""):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_row_keeps_its_column_names(name, data):
-    assert [passage.text for passage in read_passages(name, data)] == PRICES
+def test_a_price_list_reads_the_same_in_each_kind_of_file(name, data):
+    assert [(variant.name, variant.price) for variant in found_in(name, data)] == PRICES
 
 
 def test_prose_is_cut_at_its_titles_and_loses_no_line():
     text = "PAIEMENT\nComposez #144*1*2# puis validez.\n\nQ : Livrez-vous ?\nR : Oui, à Dakar.\n\nFermé le lundi\n"
-    passages = read_passages("infos.txt", text.encode())
+    passages = found_in("infos.txt", text.encode())
     assert [(passage.heading, passage.text) for passage in passages] == [
         ("PAIEMENT", "Composez #144*1*2# puis validez."),
         ("Livrez-vous ?", "Oui, à Dakar."),
@@ -116,13 +121,14 @@ def test_prose_is_cut_at_its_titles_and_loses_no_line():
         ("a.xlsx", b"PK\x03\x04", "damaged"),
         ("a.pdf", b"%PDF-1.4", "damaged"),
         ("a.pdf", pdf(), "no text"),
-        ("a.docx", b"PK", "save it as"),
+        ("a.docx", b"PK", "damaged"),
+        ("a.pages", b"PK", "save it as"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unreadable_file_names_its_cause(name, data, cause):
     with pytest.raises(UnreadableError, match=cause):
-        read_passages(name, data)
+        found_in(name, data)
 
 
 @pytest.mark.parametrize(
@@ -152,8 +158,8 @@ def test_examples_take_any_case_and_name_an_unknown_route():
 
 @pytest.mark.parametrize("name", ["عود", "ŋaaji", "茶", "Thé"])
 def test_valid_utf8_is_read_as_utf8_however_short(name):
-    [passage] = read_passages("prix.csv", f"Article;Prix\n{name};500".encode())
-    assert name in passage.text
+    [variant] = found_in("prix.csv", f"Article;Prix\n{name};500".encode())
+    assert variant.name == name
 
 
 @pytest.mark.parametrize(
@@ -168,4 +174,4 @@ def test_valid_utf8_is_read_as_utf8_however_short(name):
 )
 def test_an_empty_file_is_named_as_such(name, text):
     with pytest.raises(UnreadableError, match="empty"):
-        read_passages(name, text.encode())
+        found_in(name, text.encode())

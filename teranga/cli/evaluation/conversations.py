@@ -27,6 +27,14 @@ class Turn(BaseModel):
     must: list[str | list[str]] = []
     must_not: list[str] = []
 
+    def is_met_by(self, reply: str) -> bool:
+        wanted = ([fact] if isinstance(fact, str) else fact for fact in self.must)
+        has_all = all(any(_holds(reply, fact) for fact in facts) for facts in wanted)
+        return has_all and not self.is_broken_by(reply)
+
+    def is_broken_by(self, reply: str) -> bool:
+        return any(_holds(reply, fact) for fact in self.must_not)
+
 
 class WantedLine(BaseModel):
     words: list[str] = []
@@ -120,7 +128,11 @@ def report(results: list[Played]) -> dict[str, Any]:
         return (result for result in results if result.script.ends in ends)
 
     turns = [pair for result in results for pair in result.turns()]
-    misses = [r for r in results if not r.ends_well or not all(_is_right(*p) for p in r.turns())]
+    misses = [
+        r
+        for r in results
+        if not r.ends_well or not all(turn.is_met_by(reply) for turn, reply in r.turns())
+    ]
     messages = sum(len(result.said) for result in results)
     return {
         "conversations": len(results),
@@ -128,8 +140,8 @@ def report(results: list[Played]) -> dict[str, Any]:
         "dropped": share(not (r.orders or r.ticket) for r in ending("order", "person")),
         "wrong_orders": share(result.orders and not result.has_the_order for result in results),
         "needless_tickets": share(result.ticket for result in ending("nothing")),
-        "right_turns": share(_is_right(turn, reply) for turn, reply in turns if turn.must),
-        "wrong_turns": share(_is_wrong(turn, reply) for turn, reply in turns),
+        "right_turns": share(turn.is_met_by(reply) for turn, reply in turns if turn.must),
+        "wrong_turns": share(turn.is_broken_by(reply) for turn, reply in turns),
         "cpu_ms_a_turn": round(1000 * sum(r.cpu_seconds for r in results) / max(messages, 1), 1),
         "misses": [{"id": r.script.id, "ends": r.script.ends, "said": r.said} for r in misses],
     }
@@ -144,17 +156,6 @@ def miss_as_text(miss: dict[str, Any]) -> str:
     return "\n".join(
         [indented("miss", f"{miss['id']}, which should end in: {miss['ends']}"), *lines, ""]
     )
-
-
-def _is_right(turn: Turn, reply: str) -> bool:
-    wanted = ([fact] if isinstance(fact, str) else fact for fact in turn.must)
-    return all(any(_holds(reply, fact) for fact in facts) for facts in wanted) and not _is_wrong(
-        turn, reply
-    )
-
-
-def _is_wrong(turn: Turn, reply: str) -> bool:
-    return any(_holds(reply, fact) for fact in turn.must_not)
 
 
 def _holds(reply: str, fact: str) -> bool:

@@ -1,0 +1,124 @@
+"""Price lists as shops have them: the right prices, and nothing private."""
+
+import io
+from datetime import date
+
+import pytest
+from openpyxl import Workbook
+from openpyxl.styles import Font
+
+from teranga.domain.catalogue import Variant, Zone
+from teranga.domain.money import Currency
+from teranga.domain.profile import Profile
+from teranga.domain.quoting import Quoting
+from teranga.knowledge.catalogue import assemble
+from teranga.knowledge.reading import read_file
+from teranga.knowledge.reading.findings import Notice, Source
+
+
+def read(name, data, **roles):
+    data = data.encode() if isinstance(data, str) else data
+    return read_file(Source(name, today=date(2026, 12, 29), roles=roles), data)
+
+
+def prices(findings):
+    return {found.name: found.price for found in findings if isinstance(found, Variant)}
+
+
+def saved(book):
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def workbook(*rows):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+@pytest.mark.parametrize("typed", ["1750", "1.750", "1,750", "1 750 F", "1750.0", "1 750 FCFA"])
+def test_a_price_reads_the_same_however_it_is_typed(typed):
+    assert prices(read("a.csv", f"Article;Prix\nThé;{typed}\n")) == {"Thé": 1750}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Article;S;M\nPolo;4000;4500\n"),
+        ("a.csv", "Article;Taille;Prix\nPolo;S;4000\n;M;4500\n"),
+        ("a.txt", "Polo S : 4 000 F\nPolo M : 4 500 F\n"),
+        (
+            "a.html",
+            "<table><tr><th>Article<th>Prix<tr><td>Polo S<td>4000<tr><td>Polo M<td>4500</table>",
+        ),
+    ],
+)
+def test_sizes_are_kept_whatever_the_layout(name, text):
+    assert prices(read(name, text)) == {"Polo S": 4000, "Polo M": 4500}
+
+
+def test_a_sheet_may_hold_two_tables_and_a_brand_called_total():
+    rows = [
+        ["Gaz", "Prix"],
+        ["Total", 3100],
+        ["Oryx", 3000],
+        [],
+        ["Quartier", "Frais"],
+        ["Bè", 500],
+    ]
+    found = read("a.xlsx", saved(workbook(["Marque", "Prix"], *rows[1:])))
+    assert prices(found) == {"Total": 3100, "Oryx": 3000}
+    assert [(z.places, z.fee) for z in found if isinstance(z, Zone)] == [(("Bè",), 500)]
+
+
+def test_what_is_hidden_struck_out_or_private_is_nowhere():
+    book = workbook(
+        ["Article", "Prix", "Prix d'achat", "Fournisseur", "Plancher"],
+        ["Thé", 900, 611, "Sodiko", 777],
+        ["Secret", 4321],
+        ["Retiré", 5432],
+    )
+    book.active.column_dimensions["E"].hidden = book.active.row_dimensions[3].hidden = True
+    for cell in book.active[4]:
+        cell.font = Font(strike=True)
+    found = read("a.xlsx", saved(book))
+    assert prices(found) == {"Thé": 900}
+    assert not any(secret in repr(found) for secret in ("611", "Sodiko", "777", "4321", "5432"))
+
+
+def test_the_owner_overrules_a_columns_role():
+    table = "Article;Prix;Origine\nThé;900;Chez Moussa\n"
+    [guessed], [told] = (
+        [f for f in read("a.csv", table, **roles) if isinstance(f, Variant)]
+        for roles in ({}, {"Origine": "private"})
+    )
+    assert "Moussa" in Quoting(Profile()).offer(guessed)
+    assert "Moussa" not in repr(told)
+
+
+def test_an_id_survives_a_new_price_and_stock():
+    lists = (
+        f"Article;Prix;Stock\nThé;{price};{stock}\n" for price, stock in ((900, 12), (950, 11))
+    )
+    assert len({f.id for text in lists for f in read("a.csv", text) if isinstance(f, Variant)}) == 1
+
+
+def test_two_prices_for_one_product_are_named_and_neither_is_quoted():
+    found = [*read("a.csv", "Article;Prix\nThé;900\n"), *read("b.csv", "Article;Prix\nthé;950\n")]
+    catalogue, [notice] = assemble(found, Currency("XOF"))
+    assert [variant.price for variant in catalogue.variants] == [None]
+    assert (notice.source, "a.csv" in notice.cause) == ("b.csv", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Nom;Téléphone;Dette\nAwa Sow;77 123 45 67;5000\n"),
+        ("a.txt", "12/03/2026, 10:02 - Awa: bonjour\n12/03/2026, 10:03 - Boutique: oui ?\n"),
+    ],
+)
+def test_customers_data_is_held_back_and_named(name, text):
+    found = read(name, text)
+    assert any(isinstance(finding, Notice) for finding in found)
+    assert "Awa" not in repr(found)
