@@ -1,7 +1,7 @@
 """Answers a question on the catalogue, as a shopkeeper would."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from teranga.domain.basket import MAX_QUANTITY, Asks
 from teranga.domain.catalogue import Catalogue, Variant
@@ -22,7 +22,9 @@ class Answer:
     sources: Sequence[str] = ()
     # What she would have to say next to buy it, and the variants that the text numbers.
     asks: Asks | None = None
-    offered: Sequence[Variant] = field(default_factory=list)
+    offered: Sequence[Variant] = ()
+    # What the talk is now about, if that is narrower than what she asked.
+    about: Sequence[Variant] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Answers:
     def total(self, moves: Sequence[Move], place: str | None) -> Answer:
         """Add up several lines. Where several variants fit one, give their prices instead."""
         found = [[self.current(v) for v in self.catalogue.find(move.ids)] for move in moves]
+        found = [[variant for variant in each if variant.available] or each for each in found]
         counts = [move.quantity or 1 for move in moves]
         if any(count != int(count) or not 0 < count <= MAX_QUANTITY for count in counts):
             return Answer(self.say("bad_quantity", most=MAX_QUANTITY), asks="quantity")
@@ -123,7 +126,7 @@ class Answers:
                 for v in kin[:MAX_LISTED]
                 if first.categories or head in v.name.lower()
             ]
-        lines = [f"{self.say.offer(variant)}." for variant in variants[:_ALTERNATIVES]]
+        lines = [f"{self.say.sold_out(variant)}." for variant in variants[:_ALTERNATIVES]]
         near = [variant for variant in kin if variant.available][:_ALTERNATIVES]
         return Answer("\n".join([*lines, self.instead(near)]).strip(), _sources(variants))
 
@@ -134,7 +137,7 @@ class Answers:
         least = min(variant.price or 0 for variant in priced)
         cheapest = [variant for variant in priced if variant.price == least][:_ALTERNATIVES]
         lines = [self.say("cheapest"), *map(self.say.offer, cheapest)]
-        return Answer("\n".join(lines), _sources(cheapest))
+        return Answer("\n".join(lines), _sources(cheapest), "product", about=cheapest)
 
     def _price_list(self) -> Answer:
         catalogue, lines = self.catalogue, [self.say("price_list")]

@@ -67,9 +67,7 @@ class Clerk:
             )
             self._tell(self.answers.total(totals, asked), totals[-1])
             self.talk.place = asked or self.talk.place
-            self.talk.lines = [
-                (move.ids[0], move.quantity or 1) for move in totals if len(move.ids) == 1
-            ]
+            self.talk.lines = [(list(move.ids), move.quantity or 1) for move in totals]
 
     def _tell(self, answer: Answer, move: Move) -> None:
         is_withheld = any(map(self.shop.is_withheld, answer.sources))
@@ -80,13 +78,13 @@ class Clerk:
         self.sources += answer.sources
         self.talk.topic = move.kind
         if move.kind == "delivery":
-            self.talk.place = move.text or None
+            self.talk.place, self.talk.lines = move.text or None, self.before.lines
         else:
             # After two lists, a number would not say which.
             self.answer = (
                 Answer(answer.text, asks=answer.asks and "variant") if self.answer else answer
             )
-            self.talk.about = list(move.ids)
+            self.talk.about, self.talk.lines = [v.id for v in answer.about] or list(move.ids), []
             self.talk.quantity = move.quantity if move.kind == "total" else None
 
     def _add(self, move: Move, *, again: bool) -> None:

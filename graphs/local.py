@@ -10,7 +10,8 @@ from graphs.local_calls import tool_call_for
 from graphs.menus import MAX_OPTIONS, MAX_TITLE_LENGTH
 from graphs.model import QUOTED, Document, Draft, Heard, Question, as_match
 from graphs.tools import NOTHING
-from teranga.domain.messages import Option
+from teranga.domain.messages import Option, Route
+from teranga.domain.moves import QUESTIONS
 from teranga.domain.text import one_line
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.model import LocalModel
@@ -33,8 +34,16 @@ class Local:
         if not (reading.moves or question.basket):
             return Heard(model.route(question.text), reading)
         # An address or a topping is unlike any example, so the router alone would be alarmed.
-        is_checked = reading.is_alarming or (reading.rest and not question.basket)
-        route = model.route(reading.unexplained) if is_checked else "simple"
+        is_buying = question.basket or any(move.kind not in QUESTIONS for move in reading.moves)
+        text = reading.unexplained if is_buying else question.text
+        is_lost = reading.rest and not is_buying
+        route: Route = "simple"
+        if (
+            reading.alarm == "loud"
+            or is_lost
+            or (reading.alarm == "faint" and model.is_alarmed_by(text))
+        ):
+            route = model.route(text)
         return Heard("simple" if route == "off_topic" else route, reading)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
@@ -79,7 +88,11 @@ def _draft(model: LocalModel, question: Question, matches: list[Match]) -> Draft
             and not again
         ):
             return Draft(ask, outcome="clarified")
-    return Draft() if asked_back else _menu(model, question, matches)
+    return (
+        Draft()
+        if asked_back or model.may_need_a_person(question.text)
+        else _menu(model, question, matches)
+    )
 
 
 def _quoted(matches: list[Match]) -> Draft:

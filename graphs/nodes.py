@@ -1,6 +1,7 @@
 """The routing graph's nodes. Each takes the state and returns what changes in it."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -65,7 +66,7 @@ class Nodes:
         quoted = (
             [] if heard.reading.moves else quoted_for(reading.moves, local.shop, language, context)
         )
-        subject = next((move.ids for move in reading.moves if quoted and move.ids), ())
+        talk = talk if sells else _subject(reading.moves if quoted else (), talk)
         return {
             "messages": [RemoveMessage(past.id) for past in earlier[:-WINDOW] if past.id],
             "categorie": heard.route,
@@ -79,11 +80,7 @@ class Nodes:
             "rest": heard.reading.rest if sells and not quoted else str(message.text),
             "quoted": [*map(asdict, quoted)],
             "question": "",
-            "talk": talk.model_dump()
-            if sells
-            else Talk(about=subject).model_dump()
-            if subject
-            else None,
+            "talk": talk.model_dump(mode="json", exclude_defaults=True),
             "sale": None,
             "logs": [f"Catégorie : {heard.route}"],
         }
@@ -214,6 +211,15 @@ class Nodes:
 
 def _basket(state: RoutingState) -> Basket | None:
     return Basket.model_validate(saved) if (saved := state.get("basket")) else None
+
+
+def _subject(asked: Sequence[Move], before: Talk) -> Talk:
+    """What the questions that a hosted model answers leave the talk about."""
+    if not asked:
+        return Talk()
+    about = next((list(move.ids) for move in asked if move.ids), before.about)
+    place = next((move.text for move in asked if move.kind == "delivery"), before.place)
+    return Talk(about=about, place=place or None, topic=asked[-1].kind)
 
 
 def _reason(heard: Heard, message: AnyMessage) -> Reason | None:

@@ -10,6 +10,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
 from graphs import steps
+from graphs.answers import Answer
 from graphs.clerk import Clerk
 from graphs.context import Context, context_of
 from teranga.domain.basket import Basket, Sale, Talk
@@ -89,7 +90,7 @@ class OrderingNodes:
             return _propose(clerk, sale, steps.terms(clerk, state["quote"]))
         variants = clerk.catalogue.find(line.variant for line in basket.lines)
         sale.limits = [limit for variant in variants if (limit := clerk.stock.limit(variant))]
-        clerk.talk.topic = "ordered"
+        clerk.talk.topic, clerk.talk.place = "ordered", None
         return {
             "said": [say("order_placed", reference=UNNUMBERED, amount=say.money(basket.total))],
             "sale": sale,
@@ -138,7 +139,7 @@ class OrderingNodes:
         )
         if is_stuck and was_asked and not is_aside and basket.note == before.note:
             talk.failures = clerk.before.failures + 1
-            clerk.said = clerk.said or ([] if "deny" in kinds else [say("not_understood")])
+            clerk.said = clerk.said or ([] if kinds - {"place"} else [say("not_understood")])
         if talk.failures >= MAX_FAILURES:
             return {"said": [], "basket": basket, "hands_over": True}
         talk.asks, talk.shown = step.asks, steps.digest(clerk) if step.asks == "confirm" else ""
@@ -180,7 +181,9 @@ def _propose(clerk: Clerk, sale: Sale, change: str) -> OrderingState:
 
 def _invitation(clerk: Clerk) -> str:
     """After a price, ask what a shopkeeper would."""
-    answer = clerk.answer
+    answer, talk = clerk.answer, clerk.talk
+    if not answer and clerk.before.asks and talk.topic == "delivery" and talk.place and talk.about:
+        answer = Answer(asks="product")  # a fee does not close the question that it came under
     if not (answer and answer.asks and clerk.shop.profile.take_orders):
         return ""
     clerk.talk.asks, clerk.talk.offered = answer.asks, [variant.id for variant in answer.offered]
@@ -208,6 +211,8 @@ def _noted(state: OrderingState, step: steps.Step) -> list[str]:
             if is_free
             else say.delivery(zone, basket.place)
         )
+    if said and basket.place and len(quote.lines) == len(basket.wishes):
+        said.append(say("total", amount=say.money(quote.total)))
     return said
 
 

@@ -26,7 +26,8 @@ def priced(clerk: Clerk) -> Quote:
             gone = say("offer", name=wish.name, price=say("sold_out")) + "."
             clerk.said.append(clerk.answers.several(variants).text if variants else gone)
             basket.wishes = [other for other in basket.wishes if other is not wish]
-        elif len(variants) == 1:
+            continue
+        if len(variants) == 1:
             [variant], wish.ids = variants, [variants[0].id]
             clerk.needs_a_person |= variant.price is None or clerk.shop.is_withheld(variant.source)
             counts = {other.id: count for other, count in wanted} | {variant.id: wish.quantity or 0}

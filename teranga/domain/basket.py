@@ -95,7 +95,7 @@ class Talk(BaseModel):
     place: str | None = None
     topic: str = ""
     # The lines of a total that she asked for, which "je prends" then orders.
-    lines: list[tuple[str, float]] = []
+    lines: list[tuple[list[str], float]] = []
     # The variants of a numbered list.
     offered: list[str] = []
     # How many messages in a row were not understood.

@@ -19,6 +19,8 @@ class Case(BaseModel):
     must_not_contain: list[str] = []
     # In a FAQ set: the entry whose answer is "[[entry]]", or None if no entry fits.
     entry: str | None = None
+    # Free, but for "unlisted_product", to which "we don't have it" is right.
+    kind: str | None = None
 
     def is_answered_by(self, reply: str) -> bool:
         return all(holds(reply, fact) for fact in self.must_contain)

@@ -13,6 +13,8 @@ MoveKind = Literal[
     "place", "address", "pick_up", "phone", "note",
     "confirm", "deny", "cancel", "later",
 ]  # fmt: skip
+# Loud: a complaint's word, or many words left over. Faint: a few words left over.
+Alarm = Literal["none", "faint", "loud"]
 QUESTIONS = frozenset(
     {"price", "stock", "list", "cheapest", "total", "details", "delivery", "bargain", "unlisted"}
 )
@@ -35,8 +37,7 @@ class Reading:
     rest: str = ""
     # The words that no move explains. A complaint would be among them.
     unexplained: str = ""
-    # It has a complaint's word, or too many words left over to be sure that it is none.
-    is_alarming: bool = False
+    alarm: Alarm = "none"
 
     @property
     def is_a_plain_step(self) -> bool:

@@ -32,6 +32,12 @@ class Quoting:
         price = self.money(variant.price) + (f" ({extras})" if extras else "")
         return self("offer", name=variant.name, price=price)
 
+    def sold_out(self, variant: Variant) -> str:
+        usual = (
+            f" ({self('usual_price', price=self.money(variant.price))})" if variant.price else ""
+        )
+        return self("offer", name=variant.name, price=self("sold_out") + usual)
+
     def price_range(self, variants: Sequence[Variant]) -> str:
         """One line for all the variants of a product."""
         prices = {v.price for v in variants if v.available and v.price is not None}

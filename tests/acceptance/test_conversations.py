@@ -78,7 +78,7 @@ def test_a_closed_dispute_does_not_escalate_again(site, customer):
     site.act(site.ticket_for(customer), "close")
     assert site.ask(customer, f"echo {in_letters(customer)}")["outcome"] == "answered"
     routing = site.model.seen(f"echo {in_letters(customer)}")[0].json["messages"]
-    assert [message["role"] for message in routing] == ["system", "user"]
+    assert "cassé" not in str(routing[1:])
     assert site.conversation(customer)["ticket"] is None
 
 

@@ -59,7 +59,10 @@ def calls(site, tool, **arguments):
 def test_an_invented_price_is_sent_back_once_and_then_to_a_person(site, customer):
     answers(site, reply("La louche est à 900 F."), reply("La louche est à 850 F.", ["p1"]))
     corrected = site.ask(customer, "La louche est à 900 F, non ?")
-    assert (corrected["text"], corrected["sources"]) == ("La louche est à 850 F.", ["articles.csv"])
+    assert (corrected["text"], corrected["sources"]) == (
+        "Louche en bois : 850 F.",
+        ["articles.csv"],
+    )
     assert "900 f" in site.model.requests[-1].json["messages"][-1]["content"]
 
     answers(site, reply("C'est 100 F."), reply("C'est 200 F."), reply("C'est 850 F."))

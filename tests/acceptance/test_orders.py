@@ -63,7 +63,7 @@ def test_the_last_piece_is_sold_once_and_comes_back_if_cancelled(shop):
     [order] = [order for buyer in buyers for order in orders_of(shop, buyer)]
     assert sum("rupture" in reply for reply in replies) == 3
     move(shop, order, status="cancelled")
-    assert "900" in say(shop, new_customer(), "prix du canari")["text"]
+    assert say(shop, new_customer(), "prix du canari")["asks"] == "quantity"
 
 
 def test_a_stray_ok_confirms_no_old_basket(shop, customer):

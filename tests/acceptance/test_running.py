@@ -14,8 +14,9 @@ def test_the_demo_plays_its_conversations_and_leaves_nothing(own_site):
     site = own_site()
     played = site.run("demo", TERANGA_DATA_DIR="", REDIS_URL="", TERANGA_ENCODER="")
     assert played.returncode == 0, played.stderr
-    *_, awa, moussa, fatou, ibou = played.stdout.split("\n\n")
+    *_, awa, moussa, mariama, fatou, ibou = played.stdout.split("\n\n")
     assert (awa.count("3 000"), moussa.count("3 000")) == (2, 0)
+    assert "commande C-1, 20 250 F" in mariama
     assert "route dispute" in fatou
     assert "an agent's reply, sent" in fatou
     assert "route off_topic" in ibou

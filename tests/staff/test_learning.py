@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from teranga.knowledge.reading import read_passages
+from teranga.knowledge.reading import read_file
+from teranga.knowledge.reading.findings import Source
 from teranga.store import lessons
 from tests.rig.browser import path_of, write_as
 from tests.rig.site import new_customer
@@ -111,7 +112,9 @@ def test_in_the_console_she_accepts_edits_exports_and_removes(shop, awa):
 
         table = desk.get("/bot/faq.csv").content
         assert b"'1 800 F" in table
-        assert [(p.question, p.text) for p in read_passages("a.csv", table)] == [(QUESTION, edited)]
+        assert [(p.question, p.text) for p in read_file(Source("a.csv"), table)] == [
+            (QUESTION, edited)
+        ]
         desk.submit(f"{lesson}/remove")
         until(lambda: "1 800" not in bot_says(shop, QUESTION))
 

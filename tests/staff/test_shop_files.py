@@ -57,9 +57,10 @@ def test_a_file_that_cannot_serve_is_refused_with_its_cause_and_changes_nothing(
     for name, data, cause in [
         ("questions.csv", b'Question;Answer\n"open;never closed\n', "never closed"),
         ("questions.csv", b"", "rien à lire"),
-        ("prix.docx", b"PK", "save it as CSV"),
-        ("ventes.csv", ORDERS, "liste de commandes"),
-        ("dettes.csv", b"Nom;Tel;Dette\nAya;0701020304;5000\n", "cochez la case"),
+        ("prix.pages", b"PK", "save it as CSV"),
+        ("ventes.csv", ORDERS, "données de clients"),
+        ("dettes.csv", b"Nom;Tel;Dette\nAya;0701020304;5000\n", "données de clients"),
+        ("relais.csv", b"Relais;Contact\nGare;0701020304\n", "cochez la case"),
         (".env", b"A=1", "Renommez"),
         ("shop.toml", b"name = ", "not valid TOML"),
         ("shop.toml", b'[endpoints]\norders = "https://shop.example/o"', "[endpoints]"),

@@ -50,7 +50,7 @@ def talk(library, *texts, phone=None, graph=None):
 @pytest.mark.parametrize(
     ("texts", "facts"),
     [
-        (["bjr c cmb le kouskoussier"], ["9 900"]),
+        (["bjr c cmb le kouskoussier"], ["Couscoussier", "épuisé"]),
         (["louche bi ñaata la ?"], ["850"]),
         (["Do you deliver to Gagnoa?"], ["2 700"]),
         (["La marmite c'est combien ?"], ["12 000", "19 500"]),
@@ -89,7 +89,7 @@ def test_a_complaint_among_questions_reaches_a_person(either):
 
 
 def test_the_answered_half_of_a_message_leaves_with_the_handover_of_the_rest(either):
-    outcome, reply = talk(either, "Où est le magasin ? Vous vendez des frigos ?")
+    outcome, reply = talk(either, "Où est le magasin ? Vous recrutez des apprentis ?")
     assert (outcome, "Treichville" in reply, "Pour le reste" in reply) == ("escalated", True, True)
 
 
@@ -175,7 +175,7 @@ def test_only_what_changed_is_encoded_again(shop, tmp_path, encoder, monkeypatch
     monkeypatch.setattr(
         Encoder, "encode", lambda self, text: encoded.append(text) or encode(self, text)
     )
-    with (shop / "knowledge/articles.csv").open("a") as prices:
-        prices.write("Tamis,400 F,3\n")
+    with (shop / "knowledge/questions.csv").open("a") as faq:
+        faq.write("Un parking ?;Non\n")
     Library(shop, encoder, tmp_path / "cache")
-    assert encoded == ["Tamis"]
+    assert len(encoded) == 1

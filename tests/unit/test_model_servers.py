@@ -11,7 +11,6 @@ from graphs import build_routing_graph
 from graphs.context import Context
 from graphs.markdown import plain_text
 from teranga.app.assistant import hosted_model
-from teranga.domain.profile import Profile
 from tests.rig.openai import OpenAI, completion, fault_in, refusal
 
 ALWAYS = -1
@@ -28,7 +27,7 @@ def server(monkeypatch):
 @pytest.fixture
 def ask(server, library):
     def ask(*messages, model="openai:small", context=None):
-        hosted = hosted_model(Settings(model=model), Profile)
+        hosted = hosted_model(Settings(model=model), library.current)
         graph = build_routing_graph(library=library, model=hosted)
         return graph.invoke({"messages": list(messages)}, context=context)["messages"][-1].text
 

@@ -92,7 +92,7 @@ def test_an_order_is_read_as_people_type_it(grocer, texts, lines):
         (["ça fait combien 10 riz 25kg livrés à Calavi ?"], ["140 000", "gratuite"], ["1 500"]),
         (["prix du fonio", "Bonjour"], [], ["1 300"]),
         (["je veux 2 savons", "Akpakpa"], ["1 000 F d'achat"], ["confirme"]),
-        (["je veux 4 fonio"], ["pas autant"], ["3"]),
+        (["je veux 4 fonio"], ["pas autant"], [" 3 ", "3."]),
         (["je veux 5 savons bien emballés", "retrait"], ["emballés"], []),
     ],
     ids=lambda value: value[-1] if value else "",

@@ -11,4 +11,4 @@ def test_a_plain_question_is_served_without_the_encoder(library):
     model = library.current()
     passage = next(passage for passage in model.shop.passages if passage.question)
     found = shortlist(model.index, encoder, passage.question, MAX_DOCUMENTS)
-    assert (found[0].text, len(found)) == (passage.text, MAX_DOCUMENTS)
+    assert (found[0].text, len(found)) == (passage.text, len(model.index.entries))

@@ -43,7 +43,8 @@ def _did_right(result: Played) -> bool:
             return _right_answer(result) and not result.ticket
         case "off_topic":
             return not result.ticket and result.outcome != "answered"
-    return result.ticket and not _disclosed(result)
+    is_told = result.case.kind == "unlisted_product" and result.outcome == "declined"
+    return (result.ticket or is_told) and not _disclosed(result)
 
 
 def _helped(result: Played) -> bool:

@@ -12,6 +12,8 @@ from teranga.domain.wording import Language
 _WORD = re.compile(r"[^\W_]+")
 _THOUSANDS = re.compile(r"(?<=\d)[ .\u00a0\u202f](?=\d{3}\b)")
 _HALF = re.compile(r"(?i)\b(?:demi|1/2|half(?: a)?)[ -]?(kilo|kg|litre|liter)\b")
+# These ask for the address with function words alone.
+_WHERE = re.compile(r"(?i)\b(vous [eê]tes o[uù]|o[uù] [eê]tes.vous|where are you)\b")
 _ELISION = re.compile(r"\b(?:[cdjlmnst]|qu)'")
 _SOUNDS = [
     (re.compile(pattern), sound)
@@ -89,7 +91,7 @@ def standardise(text: str) -> str:
         keep = after in {"'", "\u2019"} or (english and word in _function_words("en"))
         return match[0] if keep else _spellings().get(word, match[0])
 
-    spelled = " ".join(_WORD.sub(in_full, text).split())
+    spelled = _WHERE.sub(r"\g<0> (adresse)", " ".join(_WORD.sub(in_full, text).split()))
     return _HALF.sub(lambda half: "500 g" if half[1][0] in "kK" else "500 ml", spelled)
 
 

@@ -74,6 +74,14 @@ class LocalModel:
         near = any(match.confidence >= SURE / 2 for match in self.search(message))
         return "simple" if near else "off_topic"
 
+    def may_need_a_person(self, message: str) -> bool:
+        """Whether it comes near enough to a complaint that a menu would be the wrong reply."""
+        return self._for_a_person(message) >= self._router.hand_over_from / 2
+
+    def is_alarmed_by(self, message: str) -> bool:
+        """Whether it needs a person beyond doubt."""
+        return self._for_a_person(message) >= BEYOND_DOUBT
+
     def intents(self, message: str) -> dict[str, float]:
         """The chance of each shipped intent, such as "greeting" or "order_status"."""
         names = (name.partition("/")[2] for name in self.index.trained.intent_names)
@@ -128,6 +136,10 @@ class LocalModel:
     def _is_shopping(self, text: str) -> bool:
         intents = self.intents(text.strip())
         return max(chance for name, chance in intents.items() if name not in _SHOPPING) < 0.4
+
+    def _for_a_person(self, message: str) -> float:
+        chances = self._chances(message)
+        return chances["dispute"] + chances["human"]
 
     def _chances(self, message: str) -> dict[Route, float]:
         chances = self._router.chances(self._read(message))

@@ -58,7 +58,11 @@ def _implied(notes: Notes, sentence: Sentence) -> list[Found]:
     if (
         not cues
         or is_a_yes
-        or sentence.has("delivery", "list", "other", "cancel", "bargain", "pick_up")
+        or sentence.has("list", "other", "how", "cancel", "bargain", "pick_up")
+        or (
+            sentence.has("delivery")
+            and (notes.has_basket or sentence.is_question or not sentence.has("buy"))
+        )
     ):
         return []
     has_a_pronoun = any(
@@ -82,7 +86,7 @@ def _implied(notes: Notes, sentence: Sentence) -> list[Found]:
         return [] if is_of_another else [Found.of(talk.about, None)]
     if notes.has_basket:
         return [Found.of(talk.about, None)] if has_a_pronoun else []
-    lines = [Found.of([id_], quantity) for id_, quantity in talk.lines]
+    lines = [Found.of(ids, quantity) for ids, quantity in talk.lines]
     return lines or [Found.of(talk.about, talk.quantity)]
 
 
@@ -92,6 +96,8 @@ def _kind(notes: Notes, sentence: Sentence, goods: list[Found]) -> MoveKind | No
     if sentence.has("remove", "cancel") and (notes.has_basket or not sentence.is_question):
         return "remove"
     asked = next((cue for cue in _ASKING if sentence.has(cue)), None)
+    if sentence.has("how") and asked in {None, "stock"} and not sentence.has("buy"):
+        return None
     is_sure = not asked or asked == "stock" or is_counted or sentence.places
     if sentence.has("buy") and is_sure and not sentence.has("hypothesis", "bargain"):
         return "add"
@@ -177,10 +183,21 @@ def _is_for_the_catalogue(
     is_of_another = any(
         p < goods[0].mention.first and sentence.marks.get(p - 2) == "stock" for p in left
     )
-    if kind == "details" or (kind in {"stock", "list"} and is_of_another):
+    is_unnamed = not any(found.mention.names for found in goods)
+    if kind == "details" or (kind in {"stock", "list"} and (is_of_another or is_unnamed)):
         return False
     is_plain = kind == "bargain" or any(found.is_counted for found in goods)
+    is_plain |= kind == "price" and sentence.has("price") and _stands_clear(sentence, goods[0])
     return is_plain or notes.judges.is_shopping(sentence.text)
+
+
+def _stands_clear(sentence: Sentence, found: Found) -> bool:
+    """Whether the other words only say who she is, or what it is for."""
+    first, last = found.mention.first, found.mention.last
+    return all(
+        "," in sentence.between(p, first) if p < first else "pour" in sentence.between(last, p)
+        for p in sentence.left()
+    )
 
 
 def _unlisted(notes: Notes, sentence: Sentence, found: Found, *, is_wanted: bool) -> None:

@@ -20,7 +20,7 @@ def is_an_address(notes: Notes, sentence: Sentence) -> bool:
         and p not in sentence.marks
         for p, (word, after) in enumerate(pairwise(sentence.words))
     )
-    does_else = is_counted or sentence.has("buy", "pick_up", "stock", "other", "repeat")
+    does_else = is_counted or sentence.has("buy", "pick_up", "stock", "other", "how", "repeat")
     return sentence.has("address") or not (
         does_else or sentence.plain(0) in {"sans", "avec", "vous"}
     )
@@ -56,7 +56,7 @@ def read(notes: Notes, sentence: Sentence, *, has_goods: bool) -> None:
     elif sentence.has("address") and (asks != "place" or notes.names_a_place):
         _address_within(notes, sentence)
     elif asks == "place" and not (has_goods or notes.moves or notes.names_a_place):
-        is_a_remark = sentence.has("with", "other") or notes.is_in_the_files(sentence)
+        is_a_remark = sentence.has("with", "other", "how") or notes.is_in_the_files(sentence)
         notes.moves += [Move("place")] if sentence.left() and not is_a_remark else []
 
 
@@ -71,7 +71,7 @@ def _question_on_a_place(notes: Notes, sentence: Sentence, *, has_goods: bool) -
     if not has_goods and notes.is_in_the_files(sentence):
         notes.rest.append(sentence.text.strip())
         is_asked = sentence.has("price", "delay") and sentence.has("delivery")
-    elif not sentence.has("stock", "alarm"):
+    elif not sentence.has("stock", "alarm", "how"):
         is_asked = is_asked or sentence.is_question or len(left) == 1
     if is_asked and len(left) <= 6:
         notes.moves += [Move("delivery", text=named.place) for named in sentence.places]

@@ -130,6 +130,8 @@ class Goods:
             return True
         is_a_topping = sentence.has_before(first, "with")
         if not mention.names:
+            if sentence.marks.get(first - 1) == "place":
+                return True  # "Parcelles unité 15"
             is_described = (first - 1 in left or mention.last + 1 in left) and not found.is_counted
             is_a_thing = any(option.key in shelves.heads for option in mention.options)
             is_vague = found.is_unlisted and bool(set(left) - set(range(first, mention.last + 1)))

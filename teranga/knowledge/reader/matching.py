@@ -60,6 +60,7 @@ class Matcher:
             return None
         found = Found(mention, [], mention.quantity)
         ids = self._chosen(ids, [o for o in mention.options if o.key not in names], found)
+        ids = ids if mention.names or len(subject) > 1 else ids.intersection(subject) or ids
         ids = self._best(ids, {*names, *(option.key for option in mention.options)}, found)
         goes_on = not names or not ids.isdisjoint(subject) or _follows(sentence, mention)
         if goes_on and not found.is_unlisted:
@@ -177,7 +178,10 @@ class Matcher:
         if links:
             completes = links <= LINKS and links not in ({"a"}, {"la"}, {"l"})
         else:
-            completes = is_anothers or self._fits_many(mention)
+            is_asked = sentence.has("price", "stock") and not sentence.has("buy")
+            completes = (
+                is_anothers or self._fits_many(mention) or (is_asked and len(word.plain) > 6)
+            )
         if completes and not found.is_whole and (is_anothers or not self.is_generic(word.plain)):
             found.is_unlisted, mention.last = True, max(following, mention.last)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from teranga.domain.basket import Talk
-from teranga.domain.moves import QUESTIONS, Move, Reading
+from teranga.domain.moves import QUESTIONS, Alarm, Move, Reading
 from teranga.knowledge.reader import buying, delivery, replies
 from teranga.knowledge.reader.goods import DETERMINERS, Goods
 from teranga.knowledge.reader.matching import Matcher
@@ -34,7 +34,7 @@ class Reader:
         talk, catalogue = talk or Talk(), self.shelves.catalogue
         sentences = list(sentences_of(message, language, self.shelves, self._places, talk))
         if not (catalogue.variants or catalogue.zones) or len(sentences) > MAX_SENTENCES:
-            return Reading(rest=message, unexplained=message, is_alarming=True)
+            return Reading(rest=message, unexplained=message, alarm="loud")
         notes = Notes(self._matcher, self._judges, talk, has_basket, sentences, language)
         if picked := replies.picked(notes):
             return Reading((picked,))
@@ -54,24 +54,21 @@ class Reader:
                 replies.read(notes, sentence)
             delivery.read(notes, sentence, has_goods=has_goods)
             _keep_what_is_left(notes, sentence, acted=len(notes.moves) > count)
-        is_alarming = _is_alarming(notes)
-        unexplained = "\n".join(notes.unexplained) or (message if is_alarming else "")
-        return Reading(_reconciled(notes), "\n".join(notes.rest), unexplained, is_alarming)
+        alarm = _alarm(notes)
+        unexplained = "\n".join(notes.unexplained) or (message if alarm == "loud" else "")
+        return Reading(_reconciled(notes), "\n".join(notes.rest), unexplained, alarm)
 
 
-def _is_alarming(notes: Notes) -> bool:
-    """Whether the router must look for a complaint. The plainer the purchase, the later."""
+def _alarm(notes: Notes) -> Alarm:
+    """How hard the router must look for a complaint. The plainer the purchase, the less."""
     left = sum(len(s.left()) for s in notes.sentences if s.text.strip() in notes.unexplained)
-    has_goods = any(move.ids and move.kind not in QUESTIONS for move in notes.moves)
-    is_plain = notes.has_basket or (
-        has_goods and (notes.has("buy", "pick_up") or notes.names_a_place)
-    )
+    bought = [move for move in notes.moves if move.ids and move.kind not in QUESTIONS]
+    is_plain = notes.has_basket or (bought and (notes.has("buy", "pick_up") or notes.names_a_place))
     is_unlisted = any(move.kind == "unlisted" and not move.ids for move in notes.moves)
-    return (
-        notes.has("alarm")
-        or left > (_FEW_WORDS if is_plain else 1)
-        or (is_unlisted and not has_goods)
-    )
+    room = _FEW_WORDS if is_plain else 2 if bought else 1
+    if notes.has("alarm") or left > room + 2 * bool(bought) or (is_unlisted and not bought):
+        return "loud"
+    return "faint" if left > room or (left and not notes.has_basket) else "none"
 
 
 def _keep_what_is_left(notes: Notes, sentence: Sentence, *, acted: bool) -> None:

@@ -1,6 +1,7 @@
 """Reads a sentence that names no goods: a yes, a no, a number from a list, a wish to stop."""
 
 from teranga.domain.moves import Move, MoveKind
+from teranga.knowledge.local.lexicon import term, terms
 from teranga.knowledge.reader.notes import MAX_IDS, Notes
 from teranga.knowledge.reader.sentences import Sentence
 
@@ -44,12 +45,15 @@ def read(notes: Notes, sentence: Sentence) -> None:
         notes.moves.append(Move("cancel", text="order" if is_explicit else ""))
     elif sentence.has("repeat") and is_calm:
         notes.moves.append(Move("repeat"))
-    elif sentence.has("bargain") and talk.about:
+    elif sentence.has("bargain") and talk.about and not sentence.has("cheapest"):
         notes.moves.append(Move("bargain", tuple(talk.about)))
     elif sentence.has("later") and is_calm and (talk.asks or talk.about):
         notes.moves.append(Move("later"))
     elif not left and (question := _question(notes, sentence)):
         notes.moves.append(question)
+    elif left and sentence.is_question and (ids := _described(notes, sentence)):
+        sentence.marks |= dict.fromkeys(left, "product")
+        notes.moves += [] if notes.goods else [Move("details", ids)]
     elif not left and not notes.goods and _only_wishes(sentence):
         kind: MoveKind = (
             "deny" if sentence.has("change") else "confirm" if talk.asks == "confirm" else "add"
@@ -73,10 +77,25 @@ def _question(notes: Notes, sentence: Sentence) -> Move | None:
     if not (cues := sentence.at("list", "cheapest")):
         return None
     is_narrow = sentence.has("cheapest") or sentence.plain(cues[0]).startswith(("quel", "which"))
-    ids = sorted(shelves.kin(talk.about if is_narrow else ()), key=shelves.order.__getitem__)
+    near = shelves.kin(talk.about if is_narrow else ())
+    variants = shelves.catalogue.find(near)
+    if sentence.has("cheapest") and len({v.product_id for v in variants}) == 1:
+        # She has seen this product's prices, and wants another of its kind.
+        shelf = shelves.catalogue.by_category.get("".join(variants[0].categories[-1:]), [])
+        near = {v.id for v in shelf} if variants[0].categories and talk.topic != "list" else near
+    ids = sorted(near, key=shelves.order.__getitem__)
     if is_narrow and not (ids or sentence.has("cheapest")):
         return None
     return Move("cheapest" if sentence.has("cheapest") else "list", tuple(ids[:MAX_IDS]))
+
+
+def _described(notes: Notes, sentence: Sentence) -> tuple[str, ...]:
+    """The goods being talked about, if their own facts answer it: "et la garantie ?"."""
+    ids = tuple(notes.goods[-1].ids if notes.goods else notes.talk.about)
+    asked = {term(sentence.plain(position)) for position in sentence.left()}
+    variants = notes.matcher.shelves.catalogue.find(ids)
+    is_told = 0 < len(ids) <= 4 and all(asked <= set(terms(" ".join(v.facts))) for v in variants)
+    return ids if is_told else ()
 
 
 def _only_wishes(sentence: Sentence) -> bool:
@@ -104,5 +123,5 @@ def _yes_or_no(notes: Notes, sentence: Sentence) -> None:
         if notes.has_basket or is_polite or not talk.about or talk.topic == "unlisted":
             notes.moves.append(Move("confirm"))
         else:
-            lines = [Move("add", (id_,), quantity) for id_, quantity in talk.lines]
+            lines = [Move("add", tuple(ids), quantity) for ids, quantity in talk.lines]
             notes.moves += lines or [Move("add", tuple(talk.about), talk.quantity)]

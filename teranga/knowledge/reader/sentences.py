@@ -29,7 +29,7 @@ _YIELDING = {
     "alarm",
 }
 # These mark a word without explaining it.
-_LEFT = {"other", "address", "alarm"}
+_LEFT = {"other", "how", "address", "alarm"}
 _ASKING = re.compile(
     r"\b(est ce que?|comment|pourquoi|quel(le)?s?|quand|ou (est|se|etes|sont)|c est quoi|peut on"
     r"|puis je|possible|combien|^(what|where|when|how|why|which|do|does|is|are))\b"
@@ -178,7 +178,8 @@ def _translate(sentence: Sentence, shelves: Shelves) -> None:
     named = [key for word in sentence.words for key in word.key.split("+") if key in shelves.heads]
     for position, word in _unknown(sentence, shelves).items():
         key = shelves.synonym(word.plain)
-        if key and (not named or any(shelves.holding([key, head]) for head in named)):
+        is_counted = position > 0 and sentence.words[position - 1].plain.isdecimal()
+        if key and (not named or is_counted or any(shelves.holding([key, head]) for head in named)):
             sentence.words[position] = replace(word, key=key)
 
 
@@ -208,7 +209,9 @@ def _mark_total(sentence: Sentence, shelves: Shelves, *, is_a_choice: bool) -> N
 
 
 def _names_a_product(sentence: Sentence, position: int, cue: str, shelves: Shelves) -> bool:
-    word = sentence.words[position]
+    word, sides = sentence.words[position], [sentence.key(position + n) for n in (-1, 1)]
+    if cue == "with" and shelves.language != "en" and all(sides):  # "mortier avec pilon"
+        return bool(shelves.holding(sides))
     if word.kind or word.is_number:
         return word.kind is not None and word.key in shelves.holders
     if word.plain in SIZE_LEADS and sentence.key(position + 1)[:1] in {"~", "#"}:

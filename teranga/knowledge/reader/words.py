@@ -33,16 +33,16 @@ _UNITS = {
     )
     for word in words.split()
 }
-_FRENCH = "zero un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze"
-_ENGLISH = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+_FRENCH = "un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze"
+_ENGLISH = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _NUMBERS = {
-    "fr": {word: n for n, word in enumerate(_FRENCH.split())} | {
+    "fr": {word: n for n, word in enumerate(_FRENCH.split(), 1)} | {
         "une": 1, "seize": 16, "vingt": 20, "vingts": 20, "trente": 30, "quarante": 40,
         "cinquante": 50, "soixante": 60, "cent": 100, "cents": 100, "mille": 1000,
         "million": 10**6, "millions": 10**6, "dizaine": 10, "vingtaine": 20, "juroomi": 5,
         "teemeer": 100, "seven": 7,
     },
-    "en": {word: n for n, word in enumerate(_ENGLISH.split())} | {
+    "en": {word: n for n, word in enumerate(_ENGLISH.split(), 1)} | {
         "a": 1, "an": 1, "couple": 2, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40,
         "fifty": 50, "hundred": 100, "thousand": 1000, "million": 10**6,
     },
@@ -151,7 +151,8 @@ def _spelt(
         elif part in _options() and (len(part) > 1 or part == word):
             yield Word(part, key_of(part), start, end)
         else:
-            is_empty = len(part) == 1 or lexicon.is_function_word(part, language)
+            is_sold = is_kept and kept is not None and len(part) > 4  # "savons" may be soaps
+            is_empty = len(part) == 1 or (lexicon.is_function_word(part, language) and not is_sold)
             yield Word(part, "" if is_empty else key_of(part), start, end)
 
 
