@@ -64,7 +64,7 @@ class Answers:
         found = [[self.current(v) for v in self.catalogue.find(move.ids)] for move in moves]
         found = [[variant for variant in each if variant.available] or each for each in found]
         counts = [move.quantity or 1 for move in moves]
-        if any(count != int(count) or not 0 < count <= MAX_QUANTITY for count in counts):
+        if not all(map(is_possible, counts, found)):
             return Answer(self.say("bad_quantity", most=MAX_QUANTITY), asks="quantity")
         if not all(len(each) == 1 and each[0].available and each[0].price for each in found):
             answers = [self.to(Move("price", move.ids)) for move in moves]
@@ -72,7 +72,7 @@ class Answers:
                 "\n".join(answer.text for answer in answers) if all(a.text for a in answers) else ""
             )
             return Answer(text, answers[-1].sources, answers[-1].asks, answers[-1].offered)
-        wanted = [(each[0], int(count)) for each, count in zip(found, counts, strict=True)]
+        wanted = [(each[0], count) for each, count in zip(found, counts, strict=True)]
         quote = self.catalogue.quote(wanted, place)
         text = self.say.quote(quote, place)
         if len(quote.lines) == 1 and quote.lines[0].quantity > 1:
@@ -172,6 +172,10 @@ class Answers:
         return Answer(
             "\n".join([*lines, *more]), list(dict.fromkeys(zone.source for zone in zones))
         )
+
+
+def is_possible(quantity: float, variants: Sequence[Variant]) -> bool:
+    return 0 < quantity <= MAX_QUANTITY and all(v.can_be_cut_to(quantity) for v in variants)
 
 
 def _sources(variants: Sequence[Variant]) -> list[str]:

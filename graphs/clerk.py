@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from graphs.answers import Answer, Answers
+from graphs.answers import Answer, Answers, is_possible
 from graphs.context import Context
 from graphs.stock import Stock
 from teranga.domain.basket import MAX_LINES, MAX_NOTE_LENGTH, MAX_QUANTITY, Basket, Talk, Wish
-from teranga.domain.catalogue import Variant
+from teranga.domain.catalogue import Variant, as_quantity
 from teranga.domain.moves import QUESTIONS, Move
 from teranga.domain.orders import Order
 from teranga.domain.phones import phone_in
@@ -94,9 +94,7 @@ class Clerk:
         if quantity == 0 and wish:
             self._remove(move)
             return
-        if quantity is not None and not (
-            quantity == int(quantity) and 0 < quantity <= MAX_QUANTITY
-        ):
+        if quantity is not None and not is_possible(quantity, variants):
             self.said.append(self.say("bad_quantity", most=MAX_QUANTITY))
             quantity = None
         if wish and len(wish.ids) > 1:
@@ -119,7 +117,7 @@ class Clerk:
                 if len(variants) == 1
                 else " / ".join(dict.fromkeys(v.product for v in variants[:6]))
             )
-        wish.quantity = int(quantity) if quantity else wish.quantity
+        wish.quantity = as_quantity(quantity) if quantity else wish.quantity
         self.added += wish.ids
         self._fold(wish)
 
@@ -157,7 +155,7 @@ class Clerk:
         older = [wish for wish in meant if not set(wish.ids) & set(self.added)]
         for wish in older if self.added else meant:
             if move.quantity and wish.quantity and move.quantity < wish.quantity:
-                wish.quantity -= int(move.quantity)
+                wish.quantity = as_quantity(wish.quantity - move.quantity)
                 continue
             self.basket.wishes = [other for other in self.basket.wishes if other is not wish]
             self.said.append(self.say("removed", name=wish.name))

@@ -32,7 +32,7 @@ class Context:
     # Her own orders, latest first.
     orders: Callable[[], Sequence[Order]] = list
     # How many of each variant are in anyone's orders that are open, or delivered since a moment.
-    held: Callable[[float], Mapping[str, int]] = lambda _since: {}
+    held: Callable[[float], Mapping[str, float]] = lambda _since: {}
     # The actions that the model proposed this turn. None happens until the caller sees to it.
     proposals: list[tuple[Action, dict[str, str]]] = field(default_factory=list)
     started_at: float = field(default_factory=time.monotonic)

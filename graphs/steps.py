@@ -19,7 +19,7 @@ class Step:
 def priced(clerk: Clerk) -> Quote:
     """Drop what can no longer be sold, saying so, and price the rest as the files now do."""
     basket, say = clerk.basket, clerk.say
-    wanted: list[tuple[Variant, int]] = []
+    wanted: list[tuple[Variant, float]] = []
     for wish in list(basket.wishes):
         variants = [clerk.stock.current(v) for v in clerk.catalogue.find(wish.ids)]
         if not any(variant.available for variant in variants):

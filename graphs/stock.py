@@ -12,10 +12,10 @@ from teranga.knowledge.shop import Shop
 class Stock:
     shop: Shop
     # How many of each variant are in orders that are open, or were delivered since a moment.
-    held: Callable[[float], Mapping[str, int]]
+    held: Callable[[float], Mapping[str, float]]
     # The order that is being changed does not count against itself.
-    own: Mapping[str, int] = field(default_factory=dict)
-    _held: dict[float, Mapping[str, int]] = field(default_factory=dict)
+    own: Mapping[str, float] = field(default_factory=dict)
+    _held: dict[float, Mapping[str, float]] = field(default_factory=dict)
 
     def limit(self, variant: Variant) -> Limit | None:
         if variant.stock is None:
@@ -29,7 +29,7 @@ class Stock:
             stock=variant.stock, since=self.shop.saved_at.get(variant.source, 0), shares=shares
         )
 
-    def has(self, variant: Variant, wanted: Mapping[str, int]) -> bool:
+    def has(self, variant: Variant, wanted: Mapping[str, float]) -> bool:
         """Whether the stock that this variant draws on covers all that is wanted of it."""
         if (limit := self.limit(variant)) is None:
             return True

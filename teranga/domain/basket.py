@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from teranga.domain.catalogue import Line
+from teranga.domain.catalogue import Line, Quantity
 from teranga.domain.orders import Order
 
 MAX_QUANTITY = 2000
@@ -23,7 +23,7 @@ class Wish(BaseModel):
     """It becomes a line once one variant fits and the quantity is known."""
 
     ids: list[str]
-    quantity: int | None = None
+    quantity: Quantity | None = None
     # For staff, and for when the variant has left the files.
     name: str = ""
 
@@ -68,7 +68,7 @@ class Limit(BaseModel):
     # How much of the stock one of each variant takes.
     shares: dict[str, float]
 
-    def allows(self, counts: Mapping[str, int]) -> bool:
+    def allows(self, counts: Mapping[str, float]) -> bool:
         taken = sum(share * counts.get(id_, 0) for id_, share in self.shares.items())
         return round(taken, 6) <= self.stock
 

@@ -1,11 +1,22 @@
 """What a shop sells, where it delivers, and all the arithmetic on both."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from teranga.domain.text import tokens
+
+# Whole, but for goods that are weighed or cut.
+Quantity = int | float
+_BY_MEASURE = re.compile(
+    r"(?i)(?:\b(?:le|au|du|par|per) |[/(] ?|^(?:1 ?)?)(?:kg|kilo|litre|m[èe]tre|m|yard)\b(?<!^m)"
+)
+
+
+def as_quantity(number: float) -> Quantity:
+    return int(number) if number == int(number) else round(number, 3)
 
 
 def _id_of(*names: str) -> str:
@@ -52,7 +63,12 @@ class Variant:
     def name(self) -> str:
         return f"{self.product} {', '.join(self.options)}".strip()
 
-    def unit_price(self, quantity: int) -> int | None:
+    def can_be_cut_to(self, quantity: float) -> bool:
+        """Whether so much can be had: 1.5 can, of what is sold by the kilo or the metre."""
+        is_by_measure = any(map(_BY_MEASURE.search, (self.product, *self.options, *self.facts)))
+        return quantity == int(quantity) or is_by_measure
+
+    def unit_price(self, quantity: float) -> int | None:
         reached = [price for start, price in sorted(self.tiers) if quantity >= start]
         return reached[-1] if reached and self.price is not None else self.price
 
@@ -82,12 +98,12 @@ class Zone:
 class Line:
     variant: str
     name: str
-    quantity: int
+    quantity: Quantity
     unit_price: int
 
     @property
     def amount(self) -> int:
-        return self.quantity * self.unit_price
+        return round(self.quantity * self.unit_price)
 
 
 @dataclass(frozen=True)
@@ -141,10 +157,10 @@ class Catalogue:
         """Those that are still in the files."""
         return [self.by_id[id_] for id_ in ids if id_ in self.by_id]
 
-    def quote(self, wanted: Iterable[tuple[Variant, int]], place: str | None = None) -> Quote:
+    def quote(self, wanted: Iterable[tuple[Variant, float]], place: str | None = None) -> Quote:
         """Price the lines, with their tiers and the delivery. One with no price is left out."""
         lines = tuple(
-            Line(variant.id, variant.name, quantity, price)
+            Line(variant.id, variant.name, as_quantity(quantity), price)
             for variant, quantity in wanted
             if (price := variant.unit_price(quantity)) is not None
         )

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from babel.numbers import format_decimal
+
 from teranga.domain.catalogue import Line, Quote, Variant, Zone
 from teranga.domain.orders import Order
 from teranga.domain.profile import Profile
@@ -62,7 +64,10 @@ class Quoting:
         )
 
     def line(self, line: Line) -> str:
-        name = f"{line.quantity} × {line.name}"
+        count = format_decimal(
+            line.quantity, locale=self.language or self.profile.language, group_separator=False
+        )
+        name = f"{count} × {line.name}"
         return self("offer", name=name, price=self.money(line.amount))
 
     def record(self, order: Order) -> Record:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from teranga.domain.approvals import Action, Approval, ApprovalStatus, Result
 from teranga.domain.basket import Asks, Basket
-from teranga.domain.catalogue import Line
+from teranga.domain.catalogue import Line, Quantity
 from teranga.domain.delivery import Status
 from teranga.domain.messages import Author, Kind, Message, Outcome, Route
 from teranga.domain.orders import Order, OrderStatus, Payment
@@ -82,7 +82,7 @@ class MessageView(BaseModel):
 class LineView(BaseModel):
     name: str
     # In a basket, None for what is still to be asked.
-    quantity: int | None
+    quantity: Quantity | None
     unit_price: int | None = None
     amount: int | None = None
 

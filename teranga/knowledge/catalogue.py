@@ -9,7 +9,7 @@ from teranga.domain.catalogue import Catalogue, Variant, Zone
 from teranga.domain.money import Currency
 from teranga.domain.text import tokens
 from teranga.knowledge.passages import Passage
-from teranga.knowledge.reading import terms
+from teranga.knowledge.reading import fees, terms
 from teranga.knowledge.reading.findings import Finding, Notice
 
 
@@ -17,7 +17,10 @@ def assemble(findings: Sequence[Finding], currency: Currency) -> tuple[Catalogue
     passages = [found for found in findings if isinstance(found, Passage)]
     notices = [found for found in findings if isinstance(found, Notice)]
     variants = _undisputed([found for found in findings if isinstance(found, Variant)], notices)
-    zones = _zones([found for found in findings if isinstance(found, Zone)], notices)
+    zones = [found for found in findings if isinstance(found, Zone)] or [
+        zone for passage in passages for zone in fees.from_sentences(passage, currency)
+    ]
+    zones = _zones(zones, notices)
     for found, sentence, source in terms.stated(terms.FREE_DELIVERY, passages):
         threshold, scope = currency.parse(found["amount"]), _scope(sentence, zones)
         zones = [replace(zone, free_from=threshold) if zone in scope else zone for zone in zones]

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, or_, select, update
 
-from teranga.domain.catalogue import Line
+from teranga.domain.catalogue import Line, as_quantity
 from teranga.domain.orders import OPEN, Order, OrderStatus
 from teranga.store import conversations as conversation_rows
 from teranga.store.schema import conversations, is_key, order_lines, orders
@@ -31,7 +31,7 @@ def where(connection: Connection, *conditions: ColumnElement[bool], limit: int) 
         theirs = order_lines.c.order_id.in_(query.with_only_columns(orders.c.id))
         for line in connection.execute(select(order_lines).where(theirs).order_by("position")):
             lines[line.order_id].append(
-                Line(line.variant, line.name, line.quantity, line.unit_price)
+                Line(line.variant, line.name, as_quantity(line.quantity), line.unit_price)
             )
     return [Order(**row._asdict(), lines=lines[row.id]) for row in rows]
 
@@ -62,12 +62,12 @@ def listed(
     )
 
 
-def held(connection: Connection, since: float) -> dict[str, int]:
+def held(connection: Connection, since: float) -> dict[str, float]:
     """How many of each variant are in orders that are open, or were delivered since a moment."""
     delivered = and_(orders.c.status == "delivered", orders.c.closed_at >= since)
     query = select(order_lines.c.variant, func.sum(order_lines.c.quantity)).join(orders)
     query = query.where(or_(orders.c.status.in_(OPEN), delivered)).group_by(order_lines.c.variant)
-    return {variant: int(count) for variant, count in connection.execute(query)}
+    return {variant: count for variant, count in connection.execute(query)}
 
 
 def create(connection: Connection, lines: Sequence[Line], **values: Any) -> Order:

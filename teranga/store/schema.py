@@ -6,6 +6,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Double,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -196,7 +197,7 @@ order_lines = Table(
     Column("position", Integer, primary_key=True),
     Column("variant", Text, nullable=False),
     Column("name", Text, nullable=False),
-    Column("quantity", Integer, nullable=False),
+    Column("quantity", Float, nullable=False),
     Column("unit_price", BigInteger, nullable=False),
 )
 

@@ -38,7 +38,7 @@ class Turn(BaseModel):
 
 class WantedLine(BaseModel):
     words: list[str] = []
-    quantity: int
+    quantity: float
     unit_price: int
 
 

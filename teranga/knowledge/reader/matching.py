@@ -79,7 +79,9 @@ class Matcher:
             else:
                 unused.append(option)
         for option in unused:
-            if count := self._count(ids, option) if found.quantity is None else None:
+            is_open = found.quantity is None or found.mention.by_article  # "un demi kilo"
+            if count := self._count(ids, option) if is_open else None:
+                found.mention.by_article = False
                 found.quantity, ids = count, (ids & self._sold_by(option)) or ids
             elif option.key == "~douzaine":
                 found.quantity = 12 * (found.quantity or 1)
@@ -131,10 +133,10 @@ class Matcher:
 
     def _count(self, ids: set[str], option: Word) -> float | None:
         """Take "3 kg de riz" as three where rice is sold loose, and a tonne as twenty bags."""
-        if option.kind not in {"g", "ml", "mm"} or amount_of(option.key) < _WHOLE_UNIT:
+        if option.kind not in {"g", "ml", "mm"}:
             return None
         size, sizes = amount_of(option.key), self._keys(ids, option.kind)
-        if ids & self._sold_by(option) or not sizes:
+        if ids & self._sold_by(option) or (not sizes and size >= _WHOLE_UNIT):
             return size / _WHOLE_UNIT
         count = size / amount_of(sizes.pop()) if len(sizes) == 1 and size >= 10**6 else 0.5
         return count if count == int(count) else None

@@ -114,6 +114,10 @@ def words_of(text: str, language: str, kept: Container[str] | None = None) -> li
     for word in _typed(text, language, kept):
         if words and (joined := _joined(words[-1], word, text)):
             words[-1] = joined
+        elif (
+            word.key == "~demi" and words[1:] and (more := _and_a_half(words[-2], words[-1], word))
+        ):
+            words[-2:] = [more]
         else:
             words.append(word)
     return words
@@ -158,6 +162,15 @@ def _spelt(
 
 def _number(value: float, start: int, end: int) -> Word:
     return Word(f"{value:.12g}", f"#{value:.12g}", start, end, value)
+
+
+def _and_a_half(measure: Word, link: Word, half: Word) -> Word | None:
+    """Make one word of "2 kilos et demi"."""
+    if link.plain != "et" or not measure.number or not measure.key.startswith("="):
+        return None
+    number = measure.number + 0.5
+    key = f"={amount_of(measure.key) / measure.number * number:.12g}{measure.kind}"
+    return Word(f"{measure.plain} et demi", key, measure.start, half.end, number)
 
 
 def _joined(before: Word, word: Word, text: str) -> Word | None:

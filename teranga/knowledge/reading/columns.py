@@ -16,6 +16,10 @@ _ROLES = patterns("columns", r"\b(?:{})s?\b")
 _A_SIZE = re.compile(
     rf"\b({PACKAGING}|x*[sml]|petite?|moyenne|moyen|grande?|small|medium|large|[gp]m)s?\b|^\d+\b"
 )
+SOLD_OUT = re.compile(
+    r"\b(rupture|epuisee?s?|indisponibles?|(non|pas|plus) (dispo\w*|en stock)|out.?of.?stock"
+    r"|sold.?out|unavailable|fini|termine|bientot|en arrivage|discontinued)\b"
+)
 _BEFORE_TAX = re.compile(r"\b(ht|hors taxes?|excl\w*)\b")
 # A platform's export has more columns than this, and few of them are for customers.
 _HAND_MADE_COLUMNS = 12
@@ -31,6 +35,7 @@ def words_of(column: str) -> set[str]:
 @lru_cache(maxsize=4096)
 def role_of(column: str) -> str | None:
     """The role that the name alone suggests."""
+    column = re.sub(r"(?<=\d) ?(et )?\+", " et plus", column)
     for text in (re.sub(r"(?!\(s\))[(\[].*", "", column), column):
         name = " ".join(tokens(text)[:7])
         if role := next((role for role, words in _ROLES.items() if words.search(name)), None):
@@ -98,7 +103,8 @@ def _mostly(values: list[str], pattern: str) -> bool:
 
 
 def _are_amounts(values: list[str]) -> bool:
-    return 2 * sum(map(is_amount, values)) > len(values)
+    said = [v for v in values if any(map(str.isalnum, v)) and not SOLD_OUT.search(fold(v))]
+    return 2 * sum(map(is_amount, said)) > len(said)
 
 
 def _is_a_matrix(columns: list[list[str]]) -> bool:

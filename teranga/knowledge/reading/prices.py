@@ -9,10 +9,10 @@ from itertools import zip_longest
 from teranga.domain.catalogue import Variant
 from teranga.domain.money import SIGN
 from teranga.domain.text import fold
-from teranga.knowledge.reading.columns import PACKAGING
+from teranga.knowledge.reading.columns import PACKAGING, SOLD_OUT
 from teranga.knowledge.reading.findings import Notice
 from teranga.knowledge.reading.grids import Row
-from teranga.knowledge.reading.sheet import SOLD_OUT, Sheet
+from teranga.knowledge.reading.sheet import Sheet
 
 _PRICE_WORDS = re.compile(
     rf"(?i)\b(prix|price|tarifs?|pv|pu|de vente|vente|selling|sales?|variant"
@@ -51,6 +51,7 @@ def _at(sheet: Sheet, row: Row, place: int, base: Variant) -> Variant:
     if len(sheet.places("price")) > 1:
         label = " ".join(re.sub(r"\(\W*\)", "", _PRICE_WORDS.sub("", header)).split()).strip(" /-:")
         label = re.sub(r"(?i)^(le|la|au|par|du) |^\((.*)\)$", r"\2", label)
+        label = re.sub(r"(?<=\d) ?(\"|”|'')", " pouces", label)
         label = label[:1].lower() + label[1:] if label[1:2].islower() else label
     else:
         per = per or _PER.search(header)

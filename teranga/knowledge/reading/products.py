@@ -1,4 +1,4 @@
-"""Reads a price list, as a table or as typed lines, into variants."""
+"""Reads a table of prices into variants."""
 
 import re
 from collections import Counter
@@ -6,28 +6,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product as combinations
 
-from teranga.domain.catalogue import Variant, Zone
-from teranga.domain.money import FIGURE, PRICED, SIGN
+from teranga.domain.catalogue import Variant
 from teranga.domain.text import fold, one_line
-from teranga.knowledge.reading import fees, prices, terms
+from teranga.knowledge.reading import prices
+from teranga.knowledge.reading.columns import SOLD_OUT
 from teranga.knowledge.reading.documents import plain_text
-from teranga.knowledge.reading.findings import Notice, Source
+from teranga.knowledge.reading.findings import Notice
 from teranga.knowledge.reading.grids import Row
-from teranga.knowledge.reading.sheet import NO, SOLD_OUT, Sheet, is_private, stock_in
+from teranga.knowledge.reading.sheet import NO, Sheet, categories_in, is_private, stock_in
 
 MAX_COMBINATIONS = 60
 # What a variant's row takes from its product's, when it leaves the cell empty.
 _INHERITED = ("name", "brand", "category", "other_names", "description", "photo", "tracked")
-_NO_CATEGORY = re.compile(
-    r"(feuil|feuille|sheet|table|page|export)\W*\d*|all|tous|uncategorized|non classe|default title"
-    r"|.*\b(tarifs?|prix|prices?|catalogue|stock|menu|carte|produits|products|articles|20\d\d)\b.*"
-)
+
 _TOTAL = re.compile(r"(sous.?|grand )?tota(l|ux)( general| ttc| ht| du .*)?\W*")
-_TYPED_PRICE = rf"(?<![\w,.])(?:(?:{SIGN}) ?)?{FIGURE} ?(?:{SIGN})?(?![\w%])"
-_LINE = re.compile(
-    r"\W*(?:\d\d?[.)] )?(?P<name>\w.{1,70}?) *(?::|=|→|\.{2,}|…+| [-–—] ) *(?P<rest>.*\d.*)"
-)
-_BARE_LINE = re.compile(rf"(?i)\W*(?P<name>\w.{{1,60}}?) (?:à )?(?P<rest>{FIGURE} ?(?:{SIGN}))")
 
 
 def read(sheet: Sheet) -> Iterator[Variant | Notice]:
@@ -47,7 +39,10 @@ def read(sheet: Sheet) -> Iterator[Variant | Notice]:
 
 def _with_telling_details(sheet: Sheet) -> Sheet:
     """Where two rows have one name, make variants of the short columns that tell them apart."""
-    keys = [tuple(sheet.values(row, "name", "brand", "variant")) for row in sheet.table.rows]
+    keys: list[tuple[str, ...]] = []
+    for row in sheet.table.rows:
+        is_named = sheet.values(row, "name", "brand") or len(row.filled) == 1 or not keys
+        keys.append(tuple(sheet.values(row, "name", "brand", "variant")) if is_named else keys[-1])
     twins = {key for key, count in Counter(keys).items() if count > 1}
     rows = [row for row, key in zip(sheet.table.rows, keys, strict=True) if key in twins]
     roles = list(sheet.roles)
@@ -73,9 +68,11 @@ def _product_rows(sheet: Sheet) -> Iterator[tuple[Row, str]]:
         own_keys = parents.intersection(sheet.values(row, "reference"))
         has_price = bool(sheet.values(row, "price", "sale_price"))
         is_named = bool(sheet.values(row, "name", "brand"))
-        head = heads.get(parent) or (
-            above if not is_named and sheet.values(row, "variant") else None
+        # A hand-made list writes a name once, and leaves its cell empty on the rows below.
+        hangs = not row.cells[sheet.places("name", "brand")[0]] and (
+            len(sheet.places("name")) > 1 if is_named else sheet.values(row, "variant")
         )
+        head = heads.get(parent) or (above if hangs else None)
         whole = _inheriting(sheet, row, head) if head else row
         heads |= dict.fromkeys({parent, *own_keys} - {"", *heads}, whole)
         above = whole
@@ -158,16 +155,13 @@ def _variant(sheet: Sheet, row: Row, name: str, group: str, counted: list[int]) 
     ]
     facts = [plain_text(fact) for fact in [*sheet.values(row, "note"), *on_order, *details]]
     path = re.split(r" ?[>/] ?|, ", sheet.value(row, "category"))
-    categories = [c.capitalize() if c.isupper() else c for c in (sheet.name, group, *path) if c]
     other_names = re.split(r"[,;/|]", ",".join(sheet.values(row, "other_names")))
     return Variant(
         name,
         available=not is_out and all(available for available, _ in stocks.values()),
         stock=counts[0] if counts else None,
         stock_of=f"{name} {' '.join(sheet.values(row, 'variant'))}",
-        categories=tuple(
-            c for c in dict.fromkeys(categories) if not _NO_CATEGORY.fullmatch(fold(c))
-        ),
+        categories=categories_in([sheet.name, group, *path]),
         other_names=tuple(other.strip() for other in other_names if other.strip()),
         facts=tuple(
             one_line(f, 120) for f in facts if not (is_private(f) or SOLD_OUT.search(fold(f)))
@@ -177,69 +171,3 @@ def _variant(sheet: Sheet, row: Row, name: str, group: str, counted: list[int]) 
         photo=next(iter(re.findall(r"https?://[^\s,)]+", sheet.value(row, "photo"))), ""),
         source=sheet.source.name,
     )
-
-
-def from_lines(
-    source: Source, lines: list[str], heading: str
-) -> tuple[list[Variant | Zone], list[str]]:
-    """Read the lines that are typed as "Riz 25 kg : 14 500 F", and return the others too."""
-    found = [list(_typed(source, line, heading)) for line in lines]
-    priced = [line for line, items in zip(lines, found, strict=True) if items]
-    is_a_list = len(priced) > 2 or (
-        priced and 2 * len(priced) > len(lines) and PRICED.search(fold(priced[0]))
-    )
-    if not is_a_list:
-        return [], lines
-    return [item for items in found for item in items], [x for x in lines if x not in set(priced)]
-
-
-def _typed(source: Source, line: str, heading: str) -> Iterator[Variant | Zone]:
-    found = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line) if len(line) < 250 else None
-    if not found or terms.states_one(f"{heading} {line}") or len(found["name"].split()) > 9:
-        return
-    name = found["name"].strip(" *_")
-    offers: list[tuple[str, str]] = []
-    is_fee = fees.DELIVERY.search(fold(f"{heading} {name}"))
-    for part in [found["rest"]] if is_fee else re.split(r", (?=\D)| / | ; | \| ", found["rest"]):
-        amounts = [m for m in re.finditer(f"(?i){_TYPED_PRICE}", part) if _is_a_price(source, m[0])]
-        if offers and not amounts:  # "7 500 F (terminé, en rupture)"
-            offers[-1] = f"{offers[-1][0]} {part.strip('() ')}", offers[-1][1]
-            continue
-        if len(amounts) != 1:
-            return
-        label = f"{part[: amounts[0].start()]} {part[amounts[0].end() :]}"
-        offers.append(
-            (" ".join(re.sub(r"[():]|\.$", " ", label).split()).strip(" ,-/"), amounts[0][0])
-        )
-    if any(
-        len(label.split()) > 4 or re.match(r"\d\d \d|a partir|des ", fold(label))
-        for label, _ in offers
-    ):
-        return
-    category = heading.capitalize() if heading.isupper() else heading
-    categories = (category,) if category and not _NO_CATEGORY.fullmatch(fold(category)) else ()
-    for label, written in offers:
-        price = source.currency.parse(written)
-        if is_fee:
-            places = fees.places_in(
-                re.sub(r"(?i)^(frais de )?(livraison|delivery)( (à|a|sur|vers|to))?\b", "", name)
-            )
-            yield from [Zone(places, price, label, source=source.name, cell=name)] if places else ()
-        else:
-            is_out = bool(SOLD_OUT.search(fold(label)))
-            options = (label,) if label and not is_out else ()
-            yield Variant(
-                name,
-                options,
-                price,
-                available=not is_out,
-                categories=categories,
-                source=source.name,
-                cell=name,
-            )
-
-
-def _is_a_price(source: Source, written: str) -> bool:
-    amount = source.currency.parse(written)
-    is_round = amount is not None and amount >= 100 and amount % 25 == 0 and amount < 10**7
-    return amount is not None and (is_round or bool(PRICED.search(fold(written))))

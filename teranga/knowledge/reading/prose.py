@@ -9,8 +9,10 @@ from itertools import groupby, pairwise
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from teranga.domain.money import PRICED
+from teranga.domain.text import fold
 from teranga.knowledge.passages import Passage
-from teranga.knowledge.reading import products, tables
+from teranga.knowledge.reading import lists, tables
 from teranga.knowledge.reading.decoding import UnreadableError
 from teranga.knowledge.reading.findings import Finding, Source
 from teranga.knowledge.reading.grids import Grid, Row
@@ -21,6 +23,9 @@ PASSAGE_LENGTH = 450
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
 # In plain text, a star is a star: "#144*1*2#" is how one pays by mobile money.
 _PLAIN = MarkdownIt("zero").enable(["table", "list", "heading", "lheading", "hr", "newline"])
+_IN_CAPITALS, _GUESSED = 7, 8
+# Emoji and WhatsApp's stars, around a title.
+_DECORATION = re.compile(r"^[^\w(«\"]+|[^\w)»\"?]+$|\*")
 _LABEL = re.compile(r"([^\W\d][^\d:.\n]{2,40}?) ?: \S.{25}")
 _STRUCK = re.compile(r"(?is)<(del|s|strike)>.{0,2000}?</\1> ?")
 _QUESTION_LABEL = re.compile(r"^(q|question|r|réponse|a|answer)\s*\d*\s*:\s*", re.IGNORECASE)
@@ -29,11 +34,17 @@ _QUESTION_LABEL = re.compile(r"^(q|question|r|réponse|a|answer)\s*\d*\s*:\s*", 
 @dataclass(frozen=True)
 class _Heading:
     text: str
-    guessed: bool = False
+    # Markdown's, or else one of those below: a guessed title in capitals stands above the others.
+    level: int = _GUESSED
+
+    @property
+    def guessed(self) -> bool:
+        return self.level >= _IN_CAPITALS
 
 
 def read(source: Source, text: str, *, plain: bool) -> Iterator[Finding]:
-    heading, stray = "", []
+    above: list[_Heading] = []
+    stray = []
     text = text if plain else _STRUCK.sub("", text)
     tree = SyntaxTreeNode((_PLAIN if plain else _MARKDOWN).parse(text))
     blocks = [block for node in tree.children for block in _blocks(node, plain=plain)]
@@ -42,20 +53,21 @@ def read(source: Source, text: str, *, plain: bool) -> Iterator[Finding]:
             stray.append(Passage(source.name, block.text))  # with nothing under it, it was no title
     for is_text, run in groupby(blocks, key=lambda block: isinstance(block, str)):
         if is_text:
-            yield from _section(source, [str(block) for block in run], heading)
+            yield from _section(source, [str(block) for block in run], [h.text for h in above])
             continue
         for block in run:
             if isinstance(block, _Heading):
-                heading = block.text
+                above = [*(other for other in above if other.level < block.level), block]
             elif isinstance(block, list):
-                yield from _table(source, block, heading)
+                yield from _table(source, block, above[-1].text if above else "")
     if len(stray) < len(blocks) or len(stray) > 1:
         yield from stray
 
 
-def _section(source: Source, paragraphs: list[str], heading: str) -> Iterator[Finding]:
+def _section(source: Source, paragraphs: list[str], titles: list[str]) -> Iterator[Finding]:
+    heading = "".join(titles[-1:])
     lines = [line for paragraph in paragraphs for line in paragraph.split("\n")]
-    listed, rest = products.from_lines(source, lines, heading)
+    listed, rest = lists.read(source, lines, titles)
     yield from listed
     left = set(rest)
     kept = ("\n".join(x for x in paragraph.split("\n") if x in left) for paragraph in paragraphs)
@@ -76,13 +88,13 @@ def _table(source: Source, grid: Grid, heading: str) -> list[Finding]:
         return list(tables.read(source, grid, heading))
     except UnreadableError:
         # Inside a document, aligned lines with no header are a list: opening hours, say.
-        listed, rest = products.from_lines(source, [" : ".join(r.filled) for r in grid], heading)
+        listed, rest = lists.read(source, [" : ".join(row.filled) for row in grid], [heading])
         return [*listed, *(Passage(source.name, line, heading=heading) for line in rest)]
 
 
 def _blocks(node: SyntaxTreeNode, *, plain: bool) -> Iterator[_Heading | Grid | str]:
     if node.type == "heading":
-        yield _Heading(_text(node))
+        yield _Heading(_text(node), int(node.tag[1]))
     elif node.type == "table":
         rows = [row for part in node.children for row in part.children]
         grid = [Row(0, [_text(cell) for cell in row.children]) for row in rows]
@@ -98,7 +110,9 @@ def _blocks(node: SyntaxTreeNode, *, plain: bool) -> Iterator[_Heading | Grid | 
             first = not lines
             if (bold == {"strong"} and _is_short(text)) or _is_title(line, alone=plain and first):
                 yield from ["\n".join(lines)] if lines else []
-                yield _Heading(line.strip("*_").rstrip(" :"), guessed=True)
+                title = _DECORATION.sub("", line).strip("_ ")
+                is_loud = title.partition("(")[0].isupper()
+                yield _Heading(title, _IN_CAPITALS if is_loud else _GUESSED)
                 lines = []
             else:
                 lines.append(line)
@@ -113,8 +127,11 @@ def _is_title(line: str, *, alone: bool) -> bool:
     """Typed with no markup, a title is a question, or a few words with no figure in them."""
     if line.endswith("?"):
         return len(line) < 120 and ". " not in line
-    bare = _is_short(line) and not re.search(r"\d|: ?\S", line)
-    return bare and (line.isupper() or (alone and len(line.split()) <= 4))
+    if re.fullmatch(r"\W*\*[^*:]{2,60}\*\W*(\(.*\))?\W*", line):  # in WhatsApp's bold
+        return not PRICED.search(fold(line))
+    words = _DECORATION.sub("", re.sub(r"\(.*\)\W*$", "", line))
+    bare = _is_short(words) and line[-1:] not in ".!," and not re.search(r"\d|: ?\S", words)
+    return bare and bool(words) and (words.isupper() or (alone and len(words.split()) <= 4))
 
 
 def _text(node: SyntaxTreeNode) -> str:

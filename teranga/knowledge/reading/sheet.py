@@ -1,25 +1,37 @@
 """A table whose columns have roles, and the meaning of the cells that many tables share."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from teranga.domain.text import fold
+from teranga.knowledge.reading.columns import SOLD_OUT
 from teranga.knowledge.reading.findings import Source
 from teranga.knowledge.reading.grids import Row
 from teranga.knowledge.reading.headers import Table
 
 # A lone cell with more words is a remark, and not a title or the name of a group of rows.
 TITLE_WORDS = 4
-SOLD_OUT = re.compile(
-    r"\b(rupture|epuisee?s?|indisponibles?|(non|pas|plus) (dispo\w*|en stock)|out.?of.?stock"
-    r"|sold.?out|unavailable|fini|termine|bientot|en arrivage|discontinued)\b"
-)
+
 NO = re.compile(r"non?|n|false|faux|0|-1|[x✗❌]")
 _DRAFT = re.compile(r"draft|brouillon|archive\w*|hidden|masque|cache|prive|private|inactif|staging")
 _PRIVATE = re.compile(
     r"\b(prix d'achat|achete|fournisseur|marge|revient a|dernier prix|ne pas dire)\b"
 )
+
+
+_NO_CATEGORY = re.compile(
+    r"(feuil|feuille|sheet|table|page|export)\W*\d*|all|tous|uncategorized|non classe|default title"
+    r"|.*\b(tarifs?|prix|prices?|catalogue|stock|menu|carte|produits|products|articles|20\d\d)\b.*"
+)
+
+
+def categories_in(titles: Iterable[str]) -> tuple[str, ...]:
+    """The titles that name a kind of goods, as a customer is shown them."""
+    bare = (re.sub(r"(?i)^(nos|our) | *\(.*\)$", "", title) for title in titles)
+    names = (name.capitalize() if name.isupper() else name for name in bare if name)
+    return tuple(name for name in dict.fromkeys(names) if not _NO_CATEGORY.fullmatch(fold(name)))
 
 
 def is_private(remark: str) -> bool:
@@ -65,7 +77,8 @@ class Sheet:
         return f"{self.name}!{address}" if self.in_workbook else address
 
     def is_remark(self, row: Row) -> bool:
-        return len(row.filled) == 1 and len(row.filled[0].split()) > TITLE_WORDS
+        words = re.sub(r"\(.*\)$", "", row.filled[0]).split()
+        return len(row.filled) == 1 and len(words) > TITLE_WORDS
 
     def is_published(self, row: Row) -> bool:
         flags = [fold(value) for value in self.values(row, "published")]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from teranga.domain.cells import as_typed
 from teranga.domain.text import fold
 from teranga.knowledge.passages import Passage
-from teranga.knowledge.reading import columns, fees, products, terms
+from teranga.knowledge.reading import columns, fees, lists, products, terms
 from teranga.knowledge.reading.findings import Finding, Layout, Notice, Source
 from teranga.knowledge.reading.grids import Grid, Row
 from teranga.knowledge.reading.headers import Table, tables_of
@@ -22,7 +22,7 @@ def read(
     if all(len(row.filled) == 1 for row in grid):
         lines = [row.filled[0] for row in grid]
         if len(lines) > 1 or any(len(line.split()) > TITLE_WORDS for line in lines):
-            listed, rest = products.from_lines(source, lines, heading)
+            listed, rest = lists.read(source, lines, [heading] if heading else [])
             yield from listed
             yield from (Passage(source.name, line, heading=heading) for line in rest)
         return

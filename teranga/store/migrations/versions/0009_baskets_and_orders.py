@@ -42,6 +42,6 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer, primary_key=True),
         sa.Column("variant", sa.Text, nullable=False),
         sa.Column("name", sa.Text, nullable=False),
-        sa.Column("quantity", sa.Integer, nullable=False),
+        sa.Column("quantity", sa.Float, nullable=False),
         sa.Column("unit_price", sa.BigInteger, nullable=False),
     )
