@@ -80,11 +80,13 @@ class Clerk:
         if move.kind == "delivery":
             self.talk.place, self.talk.lines = move.text or None, self.before.lines
         else:
+            earlier = self.talk.about if self.answer else []
+            about = [variant.id for variant in answer.about] or move.ids
             # After two lists, a number would not say which.
             self.answer = (
                 Answer(answer.text, asks=answer.asks and "variant") if self.answer else answer
             )
-            self.talk.about, self.talk.lines = [v.id for v in answer.about] or list(move.ids), []
+            self.talk.about, self.talk.lines = list(dict.fromkeys([*earlier, *about])), []
             self.talk.quantity = move.quantity if move.kind == "total" else None
 
     def _add(self, move: Move, *, again: bool) -> None:

@@ -214,9 +214,10 @@ def _basket(state: RoutingState) -> Basket | None:
 
 
 def _subject(asked: Sequence[Move], before: Talk) -> Talk:
-    """What the questions that a hosted model answers leave the talk about."""
+    """What a turn with no move leaves the talk about. After an aside, she may still buy."""
     if not asked:
-        return Talk()
+        is_fresh = before.about and before.topic not in {"other", "ordered"}
+        return Talk(about=before.about, lines=before.lines, topic="other") if is_fresh else Talk()
     about = next((list(move.ids) for move in asked if move.ids), before.about)
     place = next((move.text for move in asked if move.kind == "delivery"), before.place)
     return Talk(about=about, place=place or None, topic=asked[-1].kind)

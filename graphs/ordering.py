@@ -196,6 +196,8 @@ def _noted(state: OrderingState, step: steps.Step) -> list[str]:
     """Say back what has changed, unless the summary is about to."""
     clerk, quote, before = state["clerk"], state["quote"], state.get("basket") or Basket()
     say, basket, kinds = clerk.say, clerk.basket, {move.kind for move in state["moves"]}
+    if not basket.wishes:
+        return []
     if step.asks == "confirm":
         has_moved = "confirm" in kinds and clerk.before.shown and not clerk.said
         return [say("summary_changed")] if has_moved else []

@@ -153,7 +153,7 @@ class Turns:
             with self.database.read() as connection:
                 return rows(connection, situation.conversation.id)
 
-        def held(since: float) -> dict[str, int]:
+        def held(since: float) -> dict[str, float]:
             with self.database.read() as connection:
                 return orders.held(connection, since)
 

@@ -28,6 +28,9 @@ PRICED = re.compile(rf"(?<![\d.,])({FIGURE}) ?(?:{SIGN})(?![a-z'])")
 _AMOUNT = re.compile(rf"(?:({SIGN}) ?)?({FIGURE}) ?(k|mille)? ?({SIGN})?\.?(?: ?ttc)?")
 
 
+_TYPED = re.compile(rf"(?i)(?<![\w,.])(?:(?:{SIGN}) ?)?{FIGURE}(?: ?(?:{SIGN}))?(?![\w%])")
+
+
 def is_amount(text: str) -> bool:
     return bool(_AMOUNT.fullmatch(fold(text).strip()))
 
@@ -64,6 +67,12 @@ class Currency:
         """The amounts that a sentence writes with this currency's sign."""
         found = (self.parse(priced[0]) for priced in PRICED.finditer(fold(text)))
         return [amount for amount in found if amount is not None]
+
+    def prices_in(self, line: str) -> list[tuple[re.Match[str], int]]:
+        """The figures of a typed line that have the currency's sign, or else the round ones."""
+        found = [(m, n) for m in _TYPED.finditer(line) if (n := self.parse(m[0])) is not None]
+        signed = [(m, n) for m, n in found if re.search(f"(?i){SIGN}", m[0])]
+        return signed or [(m, n) for m, n in found if 100 <= n < 10**7 and n % 25 == 0]
 
     def show(self, amount: int, language: str = "fr") -> str:
         if _SIGNS.get(self.code) == _FRANCS:  # written the same way in both languages

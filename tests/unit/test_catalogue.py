@@ -122,3 +122,76 @@ def test_customers_data_is_held_back_and_named(name, text):
     found = read(name, text)
     assert any(isinstance(finding, Notice) for finding in found)
     assert "Awa" not in repr(found)
+
+
+def fees(name, text):
+    zones = assemble(read(name, text), Currency("XOF"))[0].by_place
+    return {place: zone.fee for place, zone in zones.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("livraison.txt", "Tokoin, Cité 2000 : 500F\nAgoè : 1000F\nLe retrait est gratuit."),
+        ("livraison.txt", "Tokoin, Cité 2000 500\nAgoè 1000"),
+        ("a.txt", "🛵 *LIVRAISON*\n500 F → Tokoin, Cité 2000\n1.000 F → Agoè (le jour même)"),
+        ("a.md", "# Livraison\n- Zone 1 (500 F) : Tokoin et Cité 2000\n- Zone 2 (1000 F) : Agoè"),
+        ("a.md", "# Livraison\n## Zone A (500 F)\n- Tokoin\n- Cité 2000\n## Zone B (1000 F)\nAgoè"),
+        ("Livraison moto.txt", "ZONE 1 : 500 F\nTokoin, Cité 2000\n\nZONE 2 : 1000 F\nAgoè"),
+        ("zones.txt", "LIVRAISON\n\nCENTRE\nTokoin / Cité 2000 ... 500 F\n\nNORD\nAgoè ... 1000 F"),
+        ("a.csv", "Commune;Quartiers;Frais\nTokoin;Cité 2000;500\nAgoè;;1000\n"),
+        ("a.csv", "Question;Réponse\nVous livrez ?;Oui. Tokoin, Cité 2000 : 500 F. Agoè : 1000 F."),
+        ("a.txt", "Nous livrons. C'est 500 F à Tokoin et Cité 2000, et 1 000 F pour Agoè."),
+    ],
+)
+def test_fees_are_read_whatever_the_layout(name, text):
+    assert fees(name, text) == {"Tokoin": 500, "Cité 2000": 500, "Agoè": 1000}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nous livrons à Lomé : 500 F, à Kara : 3 000 F, et 2 000 F de plus la nuit.",
+        "# Livraison\nLe supplément pour un étage est de 500 F.\n\nAppelez le 90 11 22 50.",
+        "# Livraison\nLivraison gratuite à partir de 20 000 F.",
+    ],
+)
+def test_a_sentence_that_says_more_than_a_fee_makes_no_zone(text):
+    assert fees("a.md", text) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (
+            "🍰 GÂTEAUX\n\n*Moka*\n- 6 parts : 9.000 F\n- Grand : 14.000 F",
+            {"Moka 6 parts": 9000, "Moka grand": 14000},
+        ),
+        (
+            "Beignet ..... 100 F la pièce, 1.100 F la douzaine",
+            {"Beignet la pièce": 100, "Beignet la douzaine": 1100},
+        ),
+        (
+            "*MOUTON* (prix au kilo)\nGigot 5500f\nCôtes 5000f (épuisé)\nFoie 4000f",
+            {"Gigot au kilo": 5500, "Côtes au kilo": 5000, "Foie au kilo": 4000},
+        ),
+        ("Gigot 5 500 F/kg\nMerguez 3 000 F le kg", {"Gigot le kg": 5500, "Merguez le kg": 3000}),
+        ("Eau 1,5 L - 400 F\nSac 100 kg - 900 F", {"Eau 1,5 L": 400, "Sac 100 kg": 900}),
+    ],
+)
+def test_a_typed_list_keeps_titles_sizes_and_units(text, found):
+    assert prices(read("a.txt", text)) == found
+
+
+def test_a_title_that_says_sold_out_holds_for_its_sizes():
+    found = read("a.txt", "*Moka* (épuisé)\n- 6 parts : 9.000 F\n- 8 parts : 11.000 F")
+    assert [(v.name, v.available) for v in found] == [
+        ("Moka 6 parts", False),
+        ("Moka 8 parts", False),
+    ]
+
+
+def test_a_matrix_may_be_mostly_empty():
+    text = 'Mèche;10";12";26"\nLisse;9000;11000;-\nBouclée;-;12000;rupture\nAfro;-;8000;30000\n'
+    found = prices(read("a.csv", text))
+    assert (found["Lisse 10 pouces"], found["Afro 26 pouces"]) == (9000, 30000)

@@ -20,6 +20,12 @@ Céréales;Mil;;600;;0;333
 Céréales;Fonio;;1 300;;3;999
 Entretien;Savon Madar;;350;;500;222
 Bijoux;Collier en perles;;4 000;;2;2 121
+Frais;Gigot;le kg;5 500;;40;4 444
+Frais;Pastels;plateau de 25;3 000;;40;1 111
+Frais;Pastels;plateau de 50;5 500;;40;1 111
+Divers;Clé Kioxia;32 Go;4 000;;40;1 111
+Divers;Clé Kioxia;64 Go;6 000;;40;1 111
+Divers;Étui pour clé Kioxia;;500;;40;111
 """
 TERMS = """\
 | Quartier | Frais |
@@ -72,6 +78,18 @@ def talk(library, *texts, **context):
         (["je veux 1 sac de riz", "le 50"], {"Riz parfumé 50 kg": 1}),
         (["je veux 5 savons", "finalement 8"], {"Savon Madar": 8}),
         (["je veux 5 savons et 1 fonio", "enlevez le fonio"], {"Savon Madar": 5}),
+        (["je veux 1 kilo et demi de gigot"], {"Gigot le kg": 1.5}),
+        (["je veux 500 g de gigot"], {"Gigot le kg": 0.5}),
+        (["je veux 100 pastels"], {"Pastels plateau de 50": 2}),
+        (["prix pastels", "je prends le petit plateau"], {"Pastels plateau de 25": 1}),
+        (["je veux 2 kioxia", "64"], {"Clé Kioxia 64 Go": 2}),
+        (["prix kioxia", "je prends les deux"], {"Clé Kioxia 32 Go": 1, "Clé Kioxia 64 Go": 1}),
+        (["prix kioxia", "je prends la moins chère", "1"], {"Clé Kioxia 32 Go": 1}),
+        (["savon et fonio, 2 de chaque"], {"Savon Madar": 2, "Fonio": 2}),
+        (["prix fonio", "je le prends avec 2 savons"], {"Fonio": 1, "Savon Madar": 2}),
+        (["je veux 2 savons", "annule le savon, je prends 1 fonio"], {"Fonio": 1}),
+        (["je veux 2 savons", "remplacez le savon par du fonio"], {"Fonio": 2}),
+        (["je veux 5 savons à Calavi", "pardon c'est 8"], {"Savon Madar": 8}),
         (["vous avez du fonio ?"], {}),
         (["ça fait combien 2 savons ?"], {}),
     ],
@@ -92,6 +110,9 @@ def test_an_order_is_read_as_people_type_it(grocer, texts, lines):
         (["ça fait combien 10 riz 25kg livrés à Calavi ?"], ["140 000", "gratuite"], ["1 500"]),
         (["prix du fonio", "Bonjour"], [], ["1 300"]),
         (["je veux 2 savons", "Akpakpa"], ["1 000 F d'achat"], ["confirme"]),
+        (["je veux 1,5 savon"], ["quantité entière"], []),
+        (["je veux 5 savons à Calavi", "plus à Calavi, à Akpakpa"], ["800 F"], []),
+        (["vos pastels étaient trop bons"], ["disposition"], ["équipe"]),
         (["je veux 4 fonio"], ["pas autant"], [" 3 ", "3."]),
         (["je veux 5 savons bien emballés", "retrait"], ["emballés"], []),
     ],
@@ -144,7 +165,9 @@ def test_a_lesson_follows_its_product_and_never_beats_the_files_price(
     assert (said in reply, unsaid in reply) == (True, False), reply
 
 
-@pytest.mark.parametrize("name", ["maquis", "mode", "quincaillerie"])
+@pytest.mark.parametrize(
+    "name", ["maquis", "mode", "quincaillerie", "telephonie", "patisserie", "beaute"]
+)
 def test_the_practice_shops_sell_no_worse(name):
     """They were read while tuning, so this is no figure to quote."""
     folder = ROOT / "tests/shops" / name

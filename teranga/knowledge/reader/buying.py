@@ -10,7 +10,17 @@ from teranga.knowledge.reader.sentences import Sentence
 
 _ASKING: tuple[MoveKind, ...] = ("bargain", "cheapest", "total", "price", "list", "stock")
 _PRONOUNS = {"en", "le", "la", "les", "l", "ca", "meme", "it", "them", "that", "ko"}
-_SWAPPING = ("place", "plutot", "instead", "rather", "prefere")
+_SWAPPING = (
+    "place",
+    "plutot",
+    "instead",
+    "rather",
+    "prefere",
+    "remplace",
+    "remplacez",
+    "remplacer",
+)
+_JOINTS = {"et", "avec", "+", "plus", "ak", "and", "with"}
 
 
 def read(notes: Notes, sentence: Sentence, goods: list[Found]) -> bool:
@@ -19,7 +29,7 @@ def read(notes: Notes, sentence: Sentence, goods: list[Found]) -> bool:
         goods = [
             found for found in goods if not found.is_unlisted and found.mention.quantity is None
         ]
-    goods = goods or _implied(notes, sentence)
+    goods = [*_also_the_subject(notes, sentence, goods), *goods] or _implied(notes, sentence)
     kind = _kind(notes, sentence, goods) if goods else None
     if kind is None or (
         kind in QUESTIONS and not _is_for_the_catalogue(notes, sentence, kind, goods)
@@ -27,18 +37,48 @@ def read(notes: Notes, sentence: Sentence, goods: list[Found]) -> bool:
         return bool(goods) and any(found.ids for found in goods)
     if kind == "add" and _is_only_talk(notes, sentence, goods):
         return True
-    instead = sentence.at("instead")
+    instead, removed = sentence.at("instead"), []
     for found in goods:
-        ids = tuple(found.ids[:MAX_IDS])
+        ids, own = tuple(found.ids[:MAX_IDS]), _own_kind(sentence, found, goods, kind)
         if instead and 0 < found.mention.first - instead[-1] <= 3:
-            notes.moves += [Move("remove", ids)] if kind == "add" and not found.is_unlisted else []
+            removed += [Move("remove", ids)] if kind == "add" and not found.is_unlisted else []
+        elif own is None:
+            continue
         elif found.is_unlisted:
-            _unlisted(notes, sentence, found, is_wanted=kind == "add")
-        elif kind == "add":
+            _unlisted(notes, sentence, found, is_wanted=own == "add")
+        elif own == "add":
             notes.moves.append(_purchase(notes, sentence, found))
         else:
-            notes.moves.append(Move(kind, ids, found.quantity))
+            (removed if own == "remove" else notes.moves).append(Move(own, ids, found.quantity))
+    notes.moves += removed  # last, so that what replaces a line can take its quantity
     return True
+
+
+def _own_kind(
+    sentence: Sentence, found: Found, goods: list[Found], kind: MoveKind
+) -> MoveKind | None:
+    """Tell the goods apart in "enlève le coca, mets un fanta", or "remplace le coca par…"."""
+    first = found.mention.first
+    if kind == "add" and sentence.has("change") and found is not goods[-1]:
+        return "remove" if sentence.plain(found.mention.last + 1) in {"par", "contre"} else kind
+    if kind != "remove":
+        return kind
+    cues = [p for p in sentence.at("remove", "cancel", "buy", "more", "change") if p < first]
+    if not cues:
+        return None if goods[-1].mention.first > sentence.at("remove", "cancel")[0] else kind
+    is_kept = sentence.between(cues[-1], first) & {"juste", "seulement", "mets", "met", "mettez"}
+    is_kept = is_kept if found is not goods[0] or found.is_counted else set()
+    return "add" if is_kept or sentence.marks[cues[-1]] not in {"remove", "cancel"} else kind
+
+
+def _also_the_subject(notes: Notes, sentence: Sentence, goods: list[Found]) -> list[Found]:
+    """The first of the two in "je le prends, avec une coque"."""
+    talk, cues = notes.talk, sentence.at("buy")
+    if not (goods and cues and talk.about) or notes.has_basket:
+        return []
+    is_named = any(not set(found.ids).isdisjoint(talk.about) for found in notes.goods)
+    is_joined = sentence.between(cues[0], goods[0].mention.first) & _JOINTS
+    return [Found.of(talk.about, talk.quantity)] if is_joined and not is_named else []
 
 
 def _is_only_talk(notes: Notes, sentence: Sentence, goods: list[Found]) -> bool:
@@ -58,7 +98,8 @@ def _implied(notes: Notes, sentence: Sentence) -> list[Found]:
     if (
         not cues
         or is_a_yes
-        or sentence.has("list", "other", "how", "cancel", "bargain", "pick_up")
+        or sentence.has("list", "other", "how", "cancel", "bargain")
+        or (sentence.has("pick_up") and (notes.has_basket or not sentence.has("buy")))
         or (
             sentence.has("delivery")
             and (notes.has_basket or sentence.is_question or not sentence.has("buy"))
@@ -77,12 +118,13 @@ def _implied(notes: Notes, sentence: Sentence) -> list[Found]:
             and len([p for p in left if not found.mention.first <= p <= found.mention.last]) > 1
         ):
             return []  # so much else is said that it may be no product
-        if found or not sentence.has("buy") or (left[-1] > cues[-1] and not has_a_pronoun):
+        is_taken = has_a_pronoun or sentence.plain(cues[-1] + 1) in {"pour", ",", "mais", "quand"}
+        if found or not sentence.has("buy") or (left[-1] > cues[-1] and not is_taken):
             return [found] if found else []
     if notes.goods or not talk.about:
         return []
     if not sentence.has("buy"):
-        is_of_another = notes.has_basket or sentence.places or talk.topic == "delivery"
+        is_of_another = notes.has_basket or sentence.places or talk.topic in {"delivery", "other"}
         return [] if is_of_another else [Found.of(talk.about, None)]
     if notes.has_basket:
         return [Found.of(talk.about, None)] if has_a_pronoun else []
@@ -98,11 +140,20 @@ def _kind(notes: Notes, sentence: Sentence, goods: list[Found]) -> MoveKind | No
     asked = next((cue for cue in _ASKING if sentence.has(cue)), None)
     if sentence.has("how") and asked in {None, "stock"} and not sentence.has("buy"):
         return None
-    is_sure = not asked or asked == "stock" or is_counted or sentence.places
+    if sentence.has("delay") and sentence.says("combien") and not (asked or is_counted):
+        return "details"
+    is_sure = (
+        not asked
+        or asked == "stock"
+        or (asked == "cheapest" and "?" not in sentence.text)
+        or is_counted
+        or sentence.places
+    )
     if sentence.has("buy") and is_sure and not sentence.has("hypothesis", "bargain"):
         return "add"
     if asked == "total" or sentence.has("hypothesis") or (asked == "price" and is_counted):
-        return "total" if any(found.quantity for found in goods) else "price"
+        is_a_sum = any(found.quantity for found in goods) or (asked == "total" and goods[1:])
+        return "total" if is_a_sum else "price"
     if asked:
         return asked
     if sentence.has("alarm") or (
@@ -169,7 +220,7 @@ def _is_for_the_catalogue(
         is_sold = any(found.ids for found in goods) or notes.judges.is_shopping(sentence.text)
         return is_sold and not is_known
     if not (left := sentence.left()):
-        return True
+        return kind != "details" or notes.tells(goods[0].ids, {term("délai")})
     variants = notes.matcher.shelves.catalogue.find(goods[0].ids[:20])
     facts = " ".join(
         " ".join([*v.facts, v.description, "gros partir" * bool(v.tiers)]) for v in variants
@@ -211,12 +262,19 @@ def _unlisted(notes: Notes, sentence: Sentence, found: Found, *, is_wanted: bool
 
 def _purchase(notes: Notes, sentence: Sentence, found: Found) -> Move:
     ids, quantity = tuple(found.ids[:MAX_IDS]), _quantity(notes, sentence, found)
+    priced = [v for v in notes.matcher.shelves.catalogue.find(ids) if v.price and v.available]
+    if sentence.has("cheapest") and priced:
+        least = min(variant.price or 0 for variant in priced)
+        ids = tuple(variant.id for variant in priced if variant.price == least)
     if sentence.has("more"):
         return Move("more", ids, quantity)
-    is_a_detail = not found.mention.names and found.quantity is None
+    is_a_detail = found.mention.is_a_size and found.quantity is None
     objects = sentence.has("no") and not sentence.has("with")
     if sentence.has("change", "instead") or (notes.has_basket and (objects or is_a_detail)):
-        is_a_swap = sentence.says(*_SWAPPING) and not sentence.has("instead")
+        names_the_old = any(
+            not found.mention.first <= p <= found.mention.last for p in sentence.at("product")
+        )
+        is_a_swap = sentence.says(*_SWAPPING) and not names_the_old
         return Move("set", ids, quantity, "instead" if is_a_swap else "")
     return Move("add", ids, quantity)
 

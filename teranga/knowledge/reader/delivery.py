@@ -20,7 +20,16 @@ def is_an_address(notes: Notes, sentence: Sentence) -> bool:
         and p not in sentence.marks
         for p, (word, after) in enumerate(pairwise(sentence.words))
     )
-    does_else = is_counted or sentence.has("buy", "pick_up", "stock", "other", "how", "repeat")
+    numbers = [word.number or 0 for word in sentence.words if word.is_number]
+    is_a_quantity = (
+        len(numbers) == 1 and numbers[0] < 20 and not (sentence.left() or sentence.places)
+    )
+    does_else = (
+        is_counted
+        or is_a_quantity
+        or sentence.is_question
+        or sentence.has("buy", "pick_up", "stock", "other", "how", "repeat")
+    )
     return sentence.has("address") or not (
         does_else or sentence.plain(0) in {"sans", "avec", "vous"}
     )

@@ -10,6 +10,9 @@ from teranga.knowledge.reader.sentences import Sentence
 DETERMINERS = DEFINITE | LINKS | {"les", "des", "un", "une", "vos", "an", "some", "any"}
 _REFUSING = {"sans", "no", "without", "hold"}
 _LONGEST_NAME = 4
+_MOST_OF_EACH = 6
+# A larger number is sooner a size than a quantity, where the product comes in that size.
+_USUAL_QUANTITY = 12
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Goods:
         for mention in mentions_in(self.sentence, self.matcher.shelves):
             last = next(reversed(earlier + goods), None)
             if not (mention.names or mention.options):
+                if self.sentence.marks.get(mention.first + 1) == "each":
+                    goods += self._of_each(mention.quantity, earlier + goods)
+                    continue
                 goods += self._counted(mention, last)
                 continue
             # "En rouge" and "la recharge" have no word that says what the product is.
@@ -45,7 +51,15 @@ class Goods:
                     )
             else:
                 goods.append(found)
-        return goods
+        both = self.sentence.has("both") and len(self.subject) == 2 and not earlier + goods
+        return self._of_each(1, []) if both else goods
+
+    def _of_each(self, quantity: float | None, named: list[Found]) -> list[Found]:
+        """Count "2 de chaque" for all that she has named, or else was shown."""
+        for found in named:
+            found.quantity, found.mention.by_article = found.quantity or quantity, False
+        is_few = len(self.subject) <= _MOST_OF_EACH
+        return [] if named or not is_few else [Found.of([id_], quantity) for id_ in self.subject]
 
     def unlisted(self, position: int) -> Found | None:
         """Read from here the name of a product that the shop does not have, if there is one."""
@@ -105,19 +119,26 @@ class Goods:
         )
 
     def _other_size(self, position: int) -> list[str]:
-        """The variants of "et pour 6 ?", after the price of a cake for 12."""
+        """The variants of "et pour 6 ?" after the price of a cake for 12, or of "le 128"."""
         sentence, shelves = self.sentence, self.matcher.shelves
         sized = shelves.kin(self.subject) & shelves.holders.get(sentence.key(position), set())
-        is_asked = (sentence.is_question or sentence.plain(0) == "et") and not sentence.has(
-            "buy", "total", "hypothesis"
+        is_large = (sentence.words[position].number or 0) > _USUAL_QUANTITY
+        is_counted = sentence.plain(position - 2) == "en" or sentence.has("total", "hypothesis")
+        if is_counted or any("~pack" in shelves.labels[id_].keys for id_ in sized):
+            return []
+        if shown := sized.intersection(self.subject):
+            is_led = sentence.plain(position - 1) in DEFINITE
+            is_a_choice = len(shown) < len(self.subject) and (is_led or not sentence.has("buy"))
+            sized = shown if is_a_choice or (is_large and shown != set(self.subject)) else set()
+        elif not is_large:
+            is_asked = (sentence.is_question or sentence.plain(0) == "et") and not sentence.has(
+                "buy"
+            )
+            sized = sized if is_asked and sentence.plain(position - 1) != "et" else set()
+        alike = self.matcher.like(
+            sized, self.subject, Mention(0, 0, options=[sentence.words[position]])
         )
-        is_packed = any("~pack" in shelves.labels[id_].keys for id_ in sized)
-        is_other = is_asked and sized.isdisjoint(self.subject) and not is_packed
-        return (
-            sorted(sized, key=shelves.order.__getitem__)
-            if is_other and sentence.plain(position - 1) != "et"
-            else []
-        )
+        return sorted(alike, key=shelves.order.__getitem__)
 
     def _is_spurious(self, found: Found) -> bool:
         """Whether the words are a topping, a landmark or a turn of phrase, and not a product."""
@@ -142,7 +163,8 @@ class Goods:
             return is_bare and shelves.language == "en" and sentence.plain(mention.last)[-1] != "s"
         said = {*mention.names, *(option.key for option in mention.options)}
         if said & shelves.categories or any(said & shelves.labels[i].heads for i in found.ids[:50]):
-            return is_a_topping and not is_sized and not sentence.is_question
+            is_a_thing = shelves.language != "en" and sentence.plain(first - 1) in DEFINITE
+            return is_a_topping and not (is_sized or is_a_thing or sentence.is_question)
         return (is_a_topping and not mention.options) or self._is_a_complement(mention)
 
     def _is_a_complement(self, mention: Mention) -> bool:

@@ -1,18 +1,23 @@
 """Finds the variants that a mention means, given what was being talked about."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Self
 
+from teranga.domain.text import fold
 from teranga.knowledge.reader.mentions import DEFINITE, LINKS, Mention
 from teranga.knowledge.reader.sentences import Sentence
-from teranga.knowledge.reader.shelves import Keys, Shelves
+from teranga.knowledge.reader.shelves import Keys, Label, Shelves
 from teranga.knowledge.reader.words import Word, amount_of, kind_of
 
 _PACKAGING = {"pack", "single"}
 _PACKS = ("~pack", "~carton", "~casier", "~caisse", "~lot", "~paquet")
 _CRATES = {"~carton", "~casier", "~caisse"}
+_PACK_OF = re.compile(
+    r"\b(?:plateau|boite|barquette|lot) de ([1-9]\d*)\b(?! ?(?:k?g|[cm]?l)\b)|\bdouzaine"
+)
 # What a kilo, a litre and a metre are in a measure's key.
 _WHOLE_UNIT = 1000
 # Of a great many variants, these stand for the others.
@@ -62,10 +67,15 @@ class Matcher:
         ids = self._chosen(ids, [o for o in mention.options if o.key not in names], found)
         ids = ids if mention.names or len(subject) > 1 else ids.intersection(subject) or ids
         ids = self._best(ids, {*names, *(option.key for option in mention.options)}, found)
-        goes_on = not names or not ids.isdisjoint(subject) or _follows(sentence, mention)
+        goes_on = (
+            (mention.is_a_size and names == mention.names)
+            or not ids.isdisjoint(subject)
+            or _follows(sentence, mention)
+        )
         if goes_on and not found.is_unlisted:
-            ids = self._like(ids, subject, mention)
+            ids = self.like(ids, subject, mention)
         found.ids = sorted(ids, key=shelves.order.__getitem__)
+        self._pack(found)
         if mention.names:
             self._check_complement(sentence, found)
         return found
@@ -102,6 +112,19 @@ class Matcher:
             found.quantity, mention.by_article = 1, options[0].number != 1
         return ids
 
+    def _pack(self, found: Found) -> None:
+        """Take "50 pastels" as one tray, where they come only by the tray of 50."""
+        count, mention = found.quantity or 0, found.mention
+        is_packed = any(o.kind in _PACKAGING or o.is_number for o in mention.options)
+        if count < 10 or is_packed or not mention.names or len(found.ids) > _SAMPLE:
+            return
+        packs = [_PACK_OF.search(fold(v.name)) for v in self.shelves.catalogue.find(found.ids)]
+        sizes = {id_: int(p[1] or 12) for id_, p in zip(found.ids, packs, strict=True) if p}
+        whole = [size for size in sizes.values() if count % size == 0]
+        if whole and all(packs):
+            found.ids = [id_ for id_, size in sizes.items() if size == max(whole)]
+            found.quantity = count / max(whole)
+
     def _fitting(self, ids: set[str], option: Word, found: Found) -> set[str]:
         holders, labels = self.shelves.holders, self.shelves.labels
         fitting = ids & holders.get(option.key, set())
@@ -118,11 +141,21 @@ class Matcher:
             near = {k for k in self._keys(ids, option.kind) if size < amount_of(k) < 1.1 * size}
             return {i for i in ids & rounded if labels[i].keys & near}
         if not fitting and option.key in {"~petit", "~grand"} and not self._keys(ids, "size"):
-            sizes = sorted(
-                (k for unit in ("g", "ml", "mm") for k in self._keys(ids, unit)), key=amount_of
-            )
-            return ids & holders[sizes[-(option.key == "~grand")]] if len(sizes) > 1 else set()
+            return self._at_an_end(ids, -(option.key == "~grand"))
         return fitting
+
+    def _at_an_end(self, ids: set[str], end: int) -> set[str]:
+        """The smallest or the largest, by their measures or else by one product's prices."""
+        sizes = sorted(
+            (k for unit in ("g", "ml", "mm") for k in self._keys(ids, unit)), key=amount_of
+        )
+        if len(sizes) > 1:
+            return ids & self.shelves.holders[sizes[end]]
+        variants = sorted(
+            self.shelves.catalogue.find(islice(ids, _SAMPLE)), key=lambda v: v.price or 0
+        )
+        is_one = len({v.product_id for v in variants}) == 1 < len({v.price for v in variants})
+        return {variants[end].id} if is_one else set()
 
     def _keys(self, ids: set[str], kind: str | None) -> set[str]:
         labels = map(self.shelves.labels.__getitem__, islice(ids, _SAMPLE))
@@ -154,18 +187,21 @@ class Matcher:
         scores = {id_: loose_words(id_) for id_ in ids}
         least = min(scores.values())
         best = {id_ for id_, score in scores.items() if score == least}
+        # "Spark 30" is the phone, and not the "Écran Tecno Spark 30".
+        heads = {head for id_ in islice(best, _SAMPLE) for head in labels[id_].heads}
+        best = {i for i in best if not _is_for_another(labels[i], heads, said)} or best
         found.is_whole = any(
             keys <= said for i in islice(best, _SAMPLE) for keys in labels[i].names
         )
         return best
 
-    def _like(self, ids: set[str], subject: Collection[str], mention: Mention) -> set[str]:
+    def like(self, ids: set[str], subject: Collection[str], mention: Mention) -> set[str]:
         """Keep of the subject what she did not change: "et en rouge ?" keeps the size."""
         changed = {option.kind for option in mention.options} - {None}
         changed |= _PACKAGING if changed & _PACKAGING else set()
         has_a_figure = any(option.number is not None for option in mention.options)
         for key in self.shelves.shared_keys(subject):
-            if not (kind_of(key) in changed or (has_a_figure and key[0] == "#")):
+            if not (kind_of(key) in changed or (has_a_figure and key[0] in "#@")):
                 ids = (ids & self.shelves.holders[key]) or ids
         return ids
 
@@ -192,6 +228,11 @@ class Matcher:
         variants = self.shelves.catalogue.find(islice(self.shelves.holding(mention.names), _SAMPLE))
         is_french = self.shelves.language != "en"
         return is_french and len(mention.names) == 1 < len({v.product_id for v in variants})
+
+
+def _is_for_another(label: Label, heads: set[str], said: set[str]) -> bool:
+    others = heads - label.heads
+    return said.isdisjoint(label.heads) and any(name & others for name in label.names[:1])
 
 
 def _is_a_part(key: str, others: tuple[Keys, ...]) -> bool:

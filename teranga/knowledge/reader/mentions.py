@@ -32,6 +32,11 @@ class Mention:
     # Where its name begins and ends.
     named_at: list[int] = field(default_factory=list)
 
+    @property
+    def is_a_size(self) -> bool:
+        """Whether it names no product, as "en rouge" and "10 parts" do not."""
+        return all(name.startswith("@") for name in self.names)
+
     def take(self, position: int, word: Word) -> None:
         self.last = position
         if word.kind or word.is_number:
@@ -114,6 +119,8 @@ def _is_a_size(
     if before in SIZE_LEADS:
         return True
     names = current.names if current else []
+    if names and "." in word.key and shelves.holding([*names, word.key]):
+        return True
     is_packed = sentence.words[position + 1].kind in {"pack", "single"} if following else False
     is_another = following in shelves.heads and not shelves.holding([*names, following])
     if position + 1 not in sentence.marks and (is_packed or is_another):

@@ -1,6 +1,6 @@
 """What is known while one message is read, and what has been made of it so far."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from teranga.domain.basket import Talk
@@ -48,6 +48,12 @@ class Notes:
 
     def has(self, *cues: str) -> bool:
         return any(sentence.has(*cues) for sentence in self.sentences)
+
+    def tells(self, ids: Sequence[str], asked: set[str]) -> bool:
+        """Whether these few variants' own facts hold the terms that she asks about."""
+        variants = self.matcher.shelves.catalogue.find(ids[:5])
+        facts = (" ".join([*v.facts, "prix gros partir" * bool(v.tiers)]) for v in variants)
+        return 0 < len(ids) <= 4 and all(asked <= set(terms(told)) for told in facts)
 
     def is_in_the_files(self, sentence: Sentence) -> bool:
         """Whether the shop's other files answer it, and speak of its unexplained words."""

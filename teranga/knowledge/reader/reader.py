@@ -45,6 +45,9 @@ class Reader:
                 [] if is_address else Goods(self._matcher, sentence, talk.about).named(notes.goods)
             )
             notes.goods += named[-1]
+        if chat := replies.chats(notes):
+            is_praise = chat.kind == "later"
+            return Reading((chat,)) if is_praise else Reading((chat,), "", message, "faint")
         for sentence, is_address, goods in zip(sentences, addresses, named, strict=True):
             count = len(notes.moves)
             if is_address:

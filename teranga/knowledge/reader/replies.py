@@ -1,7 +1,7 @@
 """Reads a sentence that names no goods: a yes, a no, a number from a list, a wish to stop."""
 
 from teranga.domain.moves import Move, MoveKind
-from teranga.knowledge.local.lexicon import term, terms
+from teranga.knowledge.local.lexicon import term
 from teranga.knowledge.reader.notes import MAX_IDS, Notes
 from teranga.knowledge.reader.sentences import Sentence
 
@@ -51,7 +51,7 @@ def read(notes: Notes, sentence: Sentence) -> None:
         notes.moves.append(Move("later"))
     elif not left and (question := _question(notes, sentence)):
         notes.moves.append(question)
-    elif left and sentence.is_question and (ids := _described(notes, sentence)):
+    elif sentence.is_question and (ids := _described(notes, sentence)):
         sentence.marks |= dict.fromkeys(left, "product")
         notes.moves += [] if notes.goods else [Move("details", ids)]
     elif not left and not notes.goods and _only_wishes(sentence):
@@ -93,9 +93,21 @@ def _described(notes: Notes, sentence: Sentence) -> tuple[str, ...]:
     """The goods being talked about, if their own facts answer it: "et la garantie ?"."""
     ids = tuple(notes.goods[-1].ids if notes.goods else notes.talk.about)
     asked = {term(sentence.plain(position)) for position in sentence.left()}
-    variants = notes.matcher.shelves.catalogue.find(ids)
-    is_told = 0 < len(ids) <= 4 and all(asked <= set(terms(" ".join(v.facts))) for v in variants)
-    return ids if is_told else ()
+    asked |= {term("délai")} if sentence.has("delay") and not sentence.has("delivery") else set()
+    return ids if asked and notes.tells(ids, asked) else ()
+
+
+def chats(notes: Notes) -> Move | None:
+    """A message that only praises the shop, or says who she is, needs no person."""
+    words = {word.plain for sentence in notes.sentences for word in sentence.words}
+    left = sum(len(sentence.left()) for sentence in notes.sentences)
+    is_asked = any(sentence.is_question for sentence in notes.sentences)
+    does_more = notes.has("alarm", "buy", "price", "stock", "delivery", "how", "other", "no")
+    if notes.has_basket or is_asked or does_more or words & _HEDGES:
+        return None
+    if notes.has("praise") and left <= 5:
+        return Move("later")
+    return Move("add") if notes.has("herself") and left <= 2 and not notes.goods else None
 
 
 def _only_wishes(sentence: Sentence) -> bool:

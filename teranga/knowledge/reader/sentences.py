@@ -29,10 +29,11 @@ _YIELDING = {
     "alarm",
 }
 # These mark a word without explaining it.
-_LEFT = {"other", "how", "address", "alarm"}
+_LEFT = {"other", "how", "address", "alarm", "herself"}
 _ASKING = re.compile(
     r"\b(est ce que?|comment|pourquoi|quel(le)?s?|quand|ou (est|se|etes|sont)|c est quoi|peut on"
-    r"|puis je|possible|combien|^(what|where|when|how|why|which|do|does|is|are))\b"
+    r"|(etes|trouvez|situee?s?) ou|puis je|possible|combien"
+    r"|^(what|where|when|how|why|which|do|does|is|are))\b"
 )
 
 
@@ -127,6 +128,10 @@ def _with_known_keys(words: list[Word], shelves: Shelves) -> list[Word]:
         if before and before.is_number and before.plain not in {"a", "an"}:
             key = counted_key(before, word)
             neighbours = [*joined[-2:-1], *words[position + 1 : position + 2]]
+            if word.plain in {"personnes", "pers", "invites"} and key not in shelves.holders:
+                parts = counted_key(before, replace(word, plain="parts"))
+                is_cut = any(shelves.holding([parts, w.key]) for w in words if not w.is_number)
+                key = parts if is_cut else key
             is_named = any(shelves.holding([key, other.key]) for other in neighbours)
             # "2 bols" may be two of a product, and "3x coca" three of another.
             key = "" if (word.key in shelves.heads or word.plain == "x") and not is_named else key
@@ -155,7 +160,12 @@ def _mark_places(sentence: Sentence, shelves: Shelves, found: list[Named], *, wa
             shelves.holding(filter(None, keys)) and not (wanted or is_led)
         )
         if not is_a_product:
-            sentence.places.append(named)
+            is_refused = sentence.between(named.span.start - 3, named.span.start) & {
+                "pas",
+                "plus",
+                "lieu",
+            }
+            sentence.places += [] if is_refused and named is not found[-1] else [named]
             sentence.marks |= dict.fromkeys(named.span, "place")
 
 

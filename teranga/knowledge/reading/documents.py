@@ -37,7 +37,7 @@ def plain_text(cell: str) -> str:
 
 
 def _seen(html: str) -> BeautifulSoup:
-    page = BeautifulSoup(html, "html.parser")
+    page = BeautifulSoup(html, "lxml")
     for unseen in [*page.select(_UNSEEN), *page.find_all(style=_UNSEEN_STYLE)]:
         unseen.extract()
     return page

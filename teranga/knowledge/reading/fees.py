@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from teranga.domain.catalogue import Zone
-from teranga.domain.money import FIGURE, SIGN, Currency
+from teranga.domain.money import FIGURE, PRICED, SIGN, Currency
 from teranga.domain.text import fold
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading import terms
@@ -18,7 +19,20 @@ _OPTIONAL = re.compile(r"express|urgen|rapide|nuit|supplement")
 _NOT_SERVED = re.compile(r"\b(pas de livr|non (livr|desserv)|ne livr|no deliv|not deliv|^non$)")
 
 
-_NAME = r"(?:[A-ZÀ-Ý][\w'’-]*|\d{1,3}\b(?![ .]?\d))"
+_ONLY_FEES = re.compile(
+    r"\W*((frais|zones?|tarifs?|prix)( de| des)? )?(livraisons?|delivery|zones$)\b"
+    r"(?!.*\b(et|and) (\w+ )?(prix|tarifs?|produits|articles|catalogue|menu|prices))"
+)
+_FREE_AT_AN_END = re.compile(r"(?i)(?<=[:=→]) ?(gratuite?|offerte?|free)\W*$")
+_ZONE = re.compile(r"(?i)(?<![\w,] )\bzone [\da-e]\b(?= ?(?:[:(=→–-]|$))")
+_LEAD = re.compile(r"(?i)^\W*((frais de )?(livraison|delivery)\b)? ?((à|a|sur|vers|pour|to) )?\W*")
+_DELAY = re.compile(
+    r"\d ?(h|min|mn)(\b|\d)|\b(jours?|heures?|journee|lendemain|semaines?|days?|hours?)\b"
+)
+_NO_PLACE = re.compile(
+    r"\b(retrait|supplement|express|minimum|frais|est|sont|coute|etage|installation|autres?|nous|vous)\b"
+)
+_NAME = rf"(?:[A-ZÀ-Ý][\w'’-]*|\d{{1,4}}\b(?![ .]?\d| ?(?i:{SIGN})\b))"
 _PLACE = rf"(?=[A-ZÀ-Ý]){_NAME}(?: (?:d[eu] |d['’])?{_NAME})*"
 _PLACES = rf"(?P<places>{_PLACE}(?:(?:, | et | ou | ?/ ?)(?:à |aux? |l[ea] |les )?{_PLACE})*)"
 _FEE = rf"(?P<fee>{FIGURE} ?(?i:{SIGN})\b)"
@@ -28,24 +42,53 @@ _IN_SENTENCES = (
 )
 
 
-def is_a_title(titles: Sequence[str]) -> bool:
-    """Whether the lines under these titles are fees. A higher title must be of nothing else."""
-    is_plain = r"(frais|zones?|tarifs?|prix)?( de| des)? ?(livraisons?|delivery)( (?!et |and ).*)?"
+def are_under(source: Source, titles: Sequence[str]) -> bool:
+    """Whether the lines under these titles are fees, going by the file's name too."""
+    higher = (PurePath(source.name).stem.replace("_", " "), *titles)
     return any(DELIVERY.search(fold(title)) for title in titles[-1:]) or any(
-        re.fullmatch(is_plain, fold(title)) for title in titles[-2:]
+        _ONLY_FEES.match(fold(title)) for title in higher
     )
 
 
-def from_line(
-    source: Source, name: str, offers: list[tuple[str, int]], titles: Sequence[str]
-) -> Iterator[Zone]:
-    lead = r"(?i)^(frais de )?(livraison|delivery)( (à|a|sur|vers|to))?\b"
-    group, _, aside = "".join(titles[-1:]).partition("(")
-    places = places_in(re.sub(lead, "", name))
-    if all(len(place.split()) <= 5 for place in places):
-        for label, fee in offers if places else ():
-            delay = (label or aside).strip("() ,.-")
-            yield Zone(places, fee, delay, group.strip(), source=source.name, cell=name)
+def from_lines(source: Source, lines: list[str], title: str) -> tuple[list[Zone], list[str]]:
+    """Read places before their fee, after it, or on the lines below it. Return the other lines."""
+    zones, rest = [], []
+    above = next((fee for _, fee in source.currency.prices_in(title) if fee), None)
+    group, _, aside = title.partition("(")
+    for line in lines:
+        prices = source.currency.prices_in(line) if len(line) < 600 else []
+        free = _FREE_AT_AN_END.search(line)
+        if not PRICED.search(fold(line)) and (free or above or prices[1:]):  # "ACI 2000" is a place
+            prices = [] if free or above else prices[-1:]
+        written, fee = prices[0] if prices else (free, 0 if free else above)
+        sides = [line[: written.start()], line[written.end() :]] if written else [line]
+        label = _ZONE.search(line)
+        places, delay = _places_among([_ZONE.sub("", side) for side in sides])
+        if prices[1:] or terms.states_one(f"{title} {line}") or fee is None or places is None:
+            rest.append(line)
+        elif places:
+            delay = delay or ("" if above else aside.strip(") "))
+            name = label[0] if label else group.strip()
+            zones.append(Zone(places, fee, delay, name, source=source.name, cell=places[0]))
+        else:
+            above, group = fee, label[0] if label else group
+            rest.append(line)
+    return zones, rest
+
+
+def _places_among(sides: list[str]) -> tuple[tuple[str, ...] | None, str]:
+    """The places and the delay in what stands around a fee. None, if it is a sentence."""
+    parts = [part for side in sides for part in places_in(re.sub(r"[:=→*•]|[.…_]{2,}", ",", side))]
+    parts = [_LEAD.sub("", part).strip() for part in parts]
+    delays = [part for part in parts if _DELAY.search(fold(part))]
+    places = [part for part in parts if part and part not in delays]
+    if any(map(str.isupper, "".join(place[0] for place in places))):
+        delays, places = (
+            [*delays, *filter(str.islower, places)],
+            [p for p in places if not p.islower()],
+        )
+    is_a_sentence = any(len(place.split()) > 4 or _NO_PLACE.search(fold(place)) for place in places)
+    return None if is_a_sentence else tuple(places), ", ".join(delays)
 
 
 def from_sentences(passage: Passage, currency: Currency) -> list[Zone]:

@@ -11,7 +11,6 @@ from teranga.knowledge.reading.columns import PACKAGING, SOLD_OUT
 from teranga.knowledge.reading.findings import Source
 from teranga.knowledge.reading.sheet import categories_in, is_private
 
-_PRICE = re.compile(rf"(?i)(?<![\w,.])(?:(?:{SIGN}) ?)?{FIGURE} ?(?:{SIGN})?(?![\w%])")
 _LINE = re.compile(
     r"\W*(?:\d\d?[.)] )?(?P<name>\w.{0,70}?) *(?::|=|→|👉|➡|\.{2,}|…+|_{2,}| [-–—]+>? )"
     r"\W*?(?P<rest>[^\d]*\d.*)"
@@ -31,13 +30,13 @@ _ASIDE = re.compile(r"\((.*?)\)")
 
 def read(
     source: Source, lines: list[str], titles: Sequence[str]
-) -> tuple[list[Variant | Zone], list[str]]:
+) -> tuple[Sequence[Variant | Zone], list[str]]:
     """Return what is priced, and the other lines. `titles` are those above, the nearest last."""
+    if fees.are_under(source, titles):
+        return fees.from_lines(source, lines, "".join(titles[-1:]))
     found = [list(_items(source, line, titles)) for line in lines]
     priced = [line for line, items in zip(lines, found, strict=True) if items]
-    is_a_list = len(priced) > 2 or (
-        priced and 2 * len(priced) > len(lines) and PRICED.search(fold(priced[0]))
-    )
+    is_a_list = len(priced) > 2 or (2 * len(priced) > len(lines) and PRICED.search(fold(priced[0])))
     if not is_a_list:
         return [], lines
     return [item for items in found for item in items], [x for x in lines if x not in set(priced)]
@@ -48,8 +47,8 @@ def _items(source: Source, line: str, titles: Sequence[str]) -> Iterator[Variant
     if not found or terms.states_one(" ".join([*titles[-1:], line])):
         return
     name = found["name"].strip(" *_")
-    if fees.is_a_title(titles) or fees.DELIVERY.search(fold(name)):
-        yield from fees.from_line(source, name, _offers(source, [found["rest"]]), titles)
+    if fees.DELIVERY.search(fold(name)):
+        yield from fees.from_lines(source, [line], "")[0]
         return
     offers = _offers(source, re.split(r", (?=\D|\d+\b\D)| / | ; | \| | [-–] | ou ", found["rest"]))
     is_a_sentence = any(
@@ -64,8 +63,7 @@ def _offers(source: Source, parts: list[str]) -> list[tuple[str, int]]:
     """Each part's price, with the words around it. None, if a part has two."""
     offers: list[tuple[str, int]] = []
     for part in parts:
-        amounts = [(m, price) for m in _PRICE.finditer(part) if (price := _price(source, m[0]))]
-        amounts = [pair for pair in amounts if PRICED.search(fold(pair[0][0]))] or amounts
+        amounts = source.currency.prices_in(part)
         if offers and not amounts:  # "7 500 F (terminé, en rupture)"
             offers[-1] = f"{offers[-1][0]}, {part}", offers[-1][1]
             continue
@@ -74,12 +72,6 @@ def _offers(source: Source, parts: list[str]) -> list[tuple[str, int]]:
         [(written, price)] = amounts
         offers.append((f"{part[: written.start()]} {part[written.end() :]}".strip(), price))
     return offers
-
-
-def _price(source: Source, written: str) -> int | None:
-    amount = source.currency.parse(written)
-    is_round = amount is not None and amount >= 100 and amount % 25 == 0 and amount < 10**7
-    return amount if is_round or PRICED.search(fold(written)) else None
 
 
 def _variant(source: Source, name: str, label: str, price: int, titles: Sequence[str]) -> Variant:

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from teranga.domain.catalogue import Variant
 from teranga.domain.money import PRICED
 from teranga.domain.text import fold
 from teranga.knowledge.passages import Passage
@@ -16,6 +17,7 @@ from teranga.knowledge.reading import lists, tables
 from teranga.knowledge.reading.decoding import UnreadableError
 from teranga.knowledge.reading.findings import Finding, Source
 from teranga.knowledge.reading.grids import Grid, Row
+from teranga.knowledge.reading.sheet import categories_in
 
 # About a phone's screen. A paragraph or a list is cut only past twice this.
 PASSAGE_LENGTH = 450
@@ -44,7 +46,7 @@ class _Heading:
 
 def read(source: Source, text: str, *, plain: bool) -> Iterator[Finding]:
     above: list[_Heading] = []
-    stray = []
+    stray, found = [], list[Finding]()
     text = text if plain else _STRUCK.sub("", text)
     tree = SyntaxTreeNode((_PLAIN if plain else _MARKDOWN).parse(text))
     blocks = [block for node in tree.children for block in _blocks(node, plain=plain)]
@@ -53,15 +55,17 @@ def read(source: Source, text: str, *, plain: bool) -> Iterator[Finding]:
             stray.append(Passage(source.name, block.text))  # with nothing under it, it was no title
     for is_text, run in groupby(blocks, key=lambda block: isinstance(block, str)):
         if is_text:
-            yield from _section(source, [str(block) for block in run], [h.text for h in above])
+            found += _section(source, [str(block) for block in run], [h.text for h in above])
             continue
         for block in run:
             if isinstance(block, _Heading):
                 above = [*(other for other in above if other.level < block.level), block]
             elif isinstance(block, list):
-                yield from _table(source, block, above[-1].text if above else "")
+                found += _table(source, block, above[-1].text if above else "")
+    yield from found
+    shelves = {name for each in found if isinstance(each, Variant) for name in each.categories}
     if len(stray) < len(blocks) or len(stray) > 1:
-        yield from stray
+        yield from (title for title in stray if shelves.isdisjoint(categories_in([title.text])))
 
 
 def _section(source: Source, paragraphs: list[str], titles: list[str]) -> Iterator[Finding]:
