@@ -175,7 +175,8 @@ class Answers:
 
 
 def is_possible(quantity: float, variants: Sequence[Variant]) -> bool:
-    return 0 < quantity <= MAX_QUANTITY and all(v.can_be_cut_to(quantity) for v in variants)
+    can_be_cut = quantity == int(quantity) or all(variant.is_by_measure for variant in variants)
+    return 0 < quantity <= MAX_QUANTITY and can_be_cut
 
 
 def _sources(variants: Sequence[Variant]) -> list[str]:

@@ -11,7 +11,7 @@ from teranga.domain.text import tokens
 # Whole, but for goods that are weighed or cut.
 Quantity = int | float
 _BY_MEASURE = re.compile(
-    r"(?i)(?:\b(?:le|au|du|par|per) |[/(] ?|^(?:1 ?)?)(?:kg|kilo|litre|m[èe]tre|m|yard)\b(?<!^m)"
+    r"(?i)(?:\b(?:le|au|du|par|per) |[/(] ?|^)(?:kg|kilo|litre|m[èe]tre|m|yard)\b(?<!^m)"
 )
 
 
@@ -63,10 +63,10 @@ class Variant:
     def name(self) -> str:
         return f"{self.product} {', '.join(self.options)}".strip()
 
-    def can_be_cut_to(self, quantity: float) -> bool:
-        """Whether so much can be had: 1.5 can, of what is sold by the kilo or the metre."""
-        is_by_measure = any(map(_BY_MEASURE.search, (self.product, *self.options, *self.facts)))
-        return quantity == int(quantity) or is_by_measure
+    @property
+    def is_by_measure(self) -> bool:
+        """Whether it is sold by the kilo, the litre or the metre, so that 1.5 can be had."""
+        return any(map(_BY_MEASURE.search, (self.product, *self.options, *self.facts)))
 
     def unit_price(self, quantity: float) -> int | None:
         reached = [price for start, price in sorted(self.tiers) if quantity >= start]

@@ -48,7 +48,7 @@ class Shop:
         migrate(database)
         database.now = lambda: at(20, 12)
         profile = Profile(timezone=ZONE)
-        self.pages = Pages(database, lambda: profile, Mock(faults=lambda _: []), "secret")
+        self.pages = Pages(database, lambda: profile, {}, Mock(faults=lambda _: []), "secret")
         queue = ReviewQueue(database, Mock(), lambda: profile)
         self.app = FastAPI(
             exception_handlers={StaleFormError: lambda *_: Response(status_code=403)}

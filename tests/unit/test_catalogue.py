@@ -191,6 +191,20 @@ def test_a_title_that_says_sold_out_holds_for_its_sizes():
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "Verre : 700 F (600 F l'unité à partir de 12)"),
+        ("a.txt", "Verre : 700 F (à partir de 12 verres 600 F)"),
+        ("a.txt", "Verre : 700 F, dès 12 : 600 F"),
+        ("a.csv", "Article;Prix;Obs\nVerre;700;600 à partir de 12\n"),
+    ],
+)
+def test_a_tier_may_be_a_remark_beside_the_price(name, text):
+    [glass] = [found for found in read(name, text) if isinstance(found, Variant)]
+    assert (glass.name, glass.unit_price(11), glass.unit_price(12)) == ("Verre", 700, 600)
+
+
 def test_a_matrix_may_be_mostly_empty():
     text = 'Mèche;10";12";26"\nLisse;9000;11000;-\nBouclée;-;12000;rupture\nAfro;-;8000;30000\n'
     found = prices(read("a.csv", text))

@@ -1,6 +1,7 @@
 """Decides what a sentence does with its goods: ask about them, buy them, or change them."""
 
 from teranga.domain.moves import QUESTIONS, Move, MoveKind
+from teranga.knowledge.local.frequencies import frequencies
 from teranga.knowledge.local.lexicon import term, terms
 from teranga.knowledge.reader.goods import Goods
 from teranga.knowledge.reader.matching import Found
@@ -10,21 +11,15 @@ from teranga.knowledge.reader.sentences import Sentence
 
 _ASKING: tuple[MoveKind, ...] = ("bargain", "cheapest", "total", "price", "list", "stock")
 _PRONOUNS = {"en", "le", "la", "les", "l", "ca", "meme", "it", "them", "that", "ko"}
-_SWAPPING = (
-    "place",
-    "plutot",
-    "instead",
-    "rather",
-    "prefere",
-    "remplace",
-    "remplacez",
-    "remplacer",
-)
+_SWAPPING = ("place", "plutot", "instead", "rather", "prefer", "remplace", "change", "trompe")
+_KNOWN_WORD_FROM = 0.2
 _JOINTS = {"et", "avec", "+", "plus", "ak", "and", "with"}
 
 
 def read(notes: Notes, sentence: Sentence, goods: list[Found]) -> bool:
     """Add the sentence's moves on goods. Return whether it is about any."""
+    if sentence.has("change", "remove") and notes.has_basket:  # "trop cher, mettez plutôt…"
+        sentence.marks |= dict.fromkeys(sentence.at("bargain"), "filler")
     if sentence.has("bargain"):
         goods = [
             found for found in goods if not found.is_unlisted and found.mention.quantity is None
@@ -60,7 +55,9 @@ def _own_kind(
     """Tell the goods apart in "enlève le coca, mets un fanta", or "remplace le coca par…"."""
     first = found.mention.first
     if kind == "add" and sentence.has("change") and found is not goods[-1]:
-        return "remove" if sentence.plain(found.mention.last + 1) in {"par", "contre"} else kind
+        is_before = first < sentence.at("change")[0] < goods[-1].mention.first
+        is_old = sentence.plain(found.mention.last + 1) in {"par", "contre"}
+        return "remove" if is_old or (is_before and not found.is_counted) else kind
     if kind != "remove":
         return kind
     cues = [p for p in sentence.at("remove", "cancel", "buy", "more", "change") if p < first]
@@ -206,7 +203,11 @@ def _kind_with_no_cue(
     )
     if is_counted or is_listed or is_phrased or (is_wanted and (opens or notes.has_basket)):
         return "add"
-    return again if is_bare else None
+    # Words of a language that is not known here do not hide a name said whole.
+    is_foreign = all(
+        frequencies().of(sentence.plain(p)) < _KNOWN_WORD_FROM for p in sentence.left()
+    )
+    return again if is_bare or (is_foreign and goods[0].is_whole) else None
 
 
 def _is_for_the_catalogue(
@@ -274,7 +275,9 @@ def _purchase(notes: Notes, sentence: Sentence, found: Found) -> Move:
         names_the_old = any(
             not found.mention.first <= p <= found.mention.last for p in sentence.at("product")
         )
-        is_a_swap = sentence.says(*_SWAPPING) and not names_the_old
+        is_a_swap = (
+            any(word.plain.startswith(_SWAPPING) for word in sentence.words) and not names_the_old
+        )
         return Move("set", ids, quantity, "instead" if is_a_swap else "")
     return Move("add", ids, quantity)
 

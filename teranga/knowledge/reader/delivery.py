@@ -24,8 +24,10 @@ def is_an_address(notes: Notes, sentence: Sentence) -> bool:
     is_a_quantity = (
         len(numbers) == 1 and numbers[0] < 20 and not (sentence.left() or sentence.places)
     )
+    is_moving = sentence.places and sentence.has("no", "delivery")
     does_else = (
         is_counted
+        or is_moving
         or is_a_quantity
         or sentence.is_question
         or sentence.has("buy", "pick_up", "stock", "other", "how", "repeat")
@@ -65,7 +67,9 @@ def read(notes: Notes, sentence: Sentence, *, has_goods: bool) -> None:
     elif sentence.has("address") and (asks != "place" or notes.names_a_place):
         _address_within(notes, sentence)
     elif asks == "place" and not (has_goods or notes.moves or notes.names_a_place):
-        is_a_remark = sentence.has("with", "other", "how") or notes.is_in_the_files(sentence)
+        is_a_remark = sentence.has("with", "other", "how", "remove") or notes.is_in_the_files(
+            sentence
+        )
         notes.moves += [Move("place")] if sentence.left() and not is_a_remark else []
 
 

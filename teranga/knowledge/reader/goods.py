@@ -145,11 +145,15 @@ class Goods:
         sentence, mention, shelves = self.sentence, found.mention, self.matcher.shelves
         first, left = mention.first, sentence.left()
         is_sized = mention.quantity is not None or bool(mention.options)
-        if sentence.plain(first - 1) in _REFUSING:
+        is_declined = sentence.between(-1, first) - {"non"} in ({"pas", "de"}, {"pas", "d"})
+        if sentence.plain(first - 1) in _REFUSING or (is_declined and not sentence.is_question):
             return True
         if not found.is_counted and sentence.has_before(first, "address"):
             return True
-        is_a_topping = sentence.has_before(first, "with")
+        cues = [p for p in sentence.at("with", "buy", "change") if p < first]
+        is_a_topping = sentence.has_before(first, "with") and (
+            shelves.language == "en" or sentence.marks[cues[-1]] == "with"
+        )
         if not mention.names:
             if sentence.marks.get(first - 1) == "place":
                 return True  # "Parcelles unité 15"

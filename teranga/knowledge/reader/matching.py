@@ -76,6 +76,9 @@ class Matcher:
             ids = self.like(ids, subject, mention)
         found.ids = sorted(ids, key=shelves.order.__getitem__)
         self._pack(found)
+        is_one = any(o.key[0] == "=" and " " in o.plain and o.number == 1 for o in mention.options)
+        if is_one and all(v.is_by_measure for v in shelves.catalogue.find(found.ids[:_SAMPLE])):
+            found.quantity, mention.by_article = found.quantity or 1, False  # "un kilo"
         if mention.names:
             self._check_complement(sentence, found)
         return found
@@ -154,7 +157,8 @@ class Matcher:
         variants = sorted(
             self.shelves.catalogue.find(islice(ids, _SAMPLE)), key=lambda v: v.price or 0
         )
-        is_one = len({v.product_id for v in variants}) == 1 < len({v.price for v in variants})
+        words = {frozenset(filter(str.isalpha, self.shelves.labels[v.id].keys)) for v in variants}
+        is_one = len(words) == 1 < len({v.price for v in variants})
         return {variants[end].id} if is_one else set()
 
     def _keys(self, ids: set[str], kind: str | None) -> set[str]:

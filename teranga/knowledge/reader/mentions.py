@@ -91,7 +91,7 @@ def _after_a_number(
         current = current or Mention(position, position)
         current.take(position, word)
         return current
-    ends = not (
+    ends = sentence.plain(position + 1).startswith("seul") or not (
         sentence.key(position + 1) or sentence.plain(position + 1) in {"de", "d", "of", "x"}
     )
     by_article = word.plain in _ARTICLES

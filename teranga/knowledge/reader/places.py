@@ -52,7 +52,11 @@ class Places:
                 run = [words[position] for position in span]
                 is_free = not any(set(span) & set(other.span) for other in found)
                 led = expected or not start or words[start - 1].plain in LEADS
-                if is_free and (length > 1 or run[0].key) and (place := self._match(run, led=led)):
+                if (
+                    is_free
+                    and (length > 1 or run[0].key or led)
+                    and (place := self._match(run, led=led))
+                ):
                     found.append(Named(place, span))
         return sorted(found, key=lambda named: named.span.start)
 
@@ -63,6 +67,8 @@ class Places:
         if place := self._by_sound.get(said):
             is_spelt_so = len(run) > 1 or _said(words_of(place, "fr"), exact=True) == run[0].plain
             return place if is_spelt_so or is_rare else None
+        if not run[0].key and len(run) == 1:
+            return None
         if len(run) == 1 and (led or is_rare) and said in self._by_part and run[0].key[0] != "~":
             return self._by_part[said]
         if len(run) == 1 and led and is_rare and len(run[0].plain) > 2:  # "Yop" for Yopougon

@@ -135,6 +135,8 @@ def _with_known_keys(words: list[Word], shelves: Shelves) -> list[Word]:
             is_named = any(shelves.holding([key, other.key]) for other in neighbours)
             # "2 bols" may be two of a product, and "3x coca" three of another.
             key = "" if (word.key in shelves.heads or word.plain == "x") and not is_named else key
+        elif before and before.plain == "sans":
+            key = before.plain + word.key
         elif before and len(before.plain) > 2 < len(word.plain) and word.key not in shelves.holders:
             key = key_of(before.plain + word.plain)
         if before and key in shelves.holders:

@@ -11,7 +11,6 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from teranga.domain.catalogue import Catalogue, Variant
-from teranga.domain.text import tokens
 from teranga.knowledge.local.frequencies import frequencies
 from teranga.knowledge.local.lexicon import dictionary, sound, term
 from teranga.knowledge.reader.words import SIZE_LEADS, Word, key_of, kind_of, unit_of, words_of
@@ -51,7 +50,7 @@ class Shelves:
         self.heads = {head for label in self.labels.values() for head in label.heads}
         self.order = {id_: position for position, id_ in enumerate(self.labels)}
         self.by_reference = {v.reference: v.id for v in catalogue.variants if v.reference}
-        place_words = {key_of(word) for place in catalogue.by_place for word in tokens(place)}
+        place_words = {word.key for place in catalogue.by_place for word in words_of(place, "fr")}
         self.known = self.holders.keys() | place_words
         self._by_term = {term(word): key for word, key in self._spelt.items()}
         self._by_sound = {sound(word): key for word, key in self._spelt.items()}
@@ -95,6 +94,9 @@ class Shelves:
                 every.add(counted := counted_key(word, following))
                 needed = [counted if key == following.key else key for key in needed]
                 needed += [] if counted in needed else [counted]
+            elif word.plain == "sans" and following.key[:1].isalpha():
+                every.add(lacking := word.plain + following.key)
+                needed = [lacking if key == following.key else key for key in needed]
             elif following.key[:1].isalpha() and word.plain.isalpha():
                 keys = tuple(key for key in (word.key, following.key) if key[:1].isalpha())
                 self._fused[key_of(word.plain + following.plain)] = keys

@@ -141,6 +141,8 @@ def _typed(text: str, language: str, kept: Container[str] | None) -> Iterator[Wo
 def _spelt(
     word: str, language: str, kept: Container[str] | None, start: int, end: int
 ) -> Iterator[Word]:
+    if word in {"st", "ste"} and (kept is None or "saint" in kept):
+        word = word.replace("st", "saint")
     if word.isalpha() and word not in _options():
         word = re.sub(r"(.)\1{2,}", r"\1", word)  # "ouiii"
     is_kept = word in _options() or ((kept is None or key_of(word) in kept) and len(word) > 1)

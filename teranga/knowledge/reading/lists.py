@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from teranga.domain.catalogue import Variant, Zone
 from teranga.domain.money import FIGURE, PRICED, SIGN
@@ -9,6 +10,7 @@ from teranga.domain.text import fold
 from teranga.knowledge.reading import fees, terms
 from teranga.knowledge.reading.columns import PACKAGING, SOLD_OUT
 from teranga.knowledge.reading.findings import Source
+from teranga.knowledge.reading.prices import tiers_in
 from teranga.knowledge.reading.sheet import categories_in, is_private
 
 _LINE = re.compile(
@@ -25,6 +27,7 @@ _A_SIZE = re.compile(
     r"|entier|entiere|taille|format|modele|personne|pers|pot|sachet|barquette|tas|small|medium|large"
     r"|[gp]m|x*[sml]|k?g|[cm]l|[cm]m|go|pouce|place)s?\b|\d+(?:k?g|[cm]?l|go)?|\W)+"
 )
+_AN_ANSWER = re.compile(r"\W*(oui|non|nous|on|il|vous|c'est|yes|no|we)\b(?!\.| ?\d)")
 _ASIDE = re.compile(r"\((.*?)\)")
 
 
@@ -43,7 +46,10 @@ def read(
 
 
 def _items(source: Source, line: str, titles: Sequence[str]) -> Iterator[Variant | Zone]:
-    found = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line) if len(line) < 250 else None
+    if len(line) > 250 or _AN_ANSWER.match(fold(line)):
+        return
+    tiers, line = tiers_in(line, source.currency)
+    found = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line)
     if not found or terms.states_one(" ".join([*titles[-1:], line])):
         return
     name = found["name"].strip(" *_")
@@ -56,7 +62,9 @@ def _items(source: Source, line: str, titles: Sequence[str]) -> Iterator[Variant
         for label, _ in offers
     )
     if len(name.split()) <= 9 and not is_a_sentence:
-        yield from (_variant(source, name, label, price, titles) for label, price in offers)
+        for label, price in offers:
+            own = tuple(tier for tier in tiers if tier[1] < price < 2 * tier[1])
+            yield replace(_variant(source, name, label, price, titles), tiers=own)
 
 
 def _offers(source: Source, parts: list[str]) -> list[tuple[str, int]]:

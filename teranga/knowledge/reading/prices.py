@@ -7,7 +7,7 @@ from datetime import date
 from itertools import zip_longest
 
 from teranga.domain.catalogue import Variant
-from teranga.domain.money import SIGN
+from teranga.domain.money import FIGURE, SIGN, Currency
 from teranga.domain.text import fold
 from teranga.knowledge.reading.columns import PACKAGING, SOLD_OUT
 from teranga.knowledge.reading.findings import Notice
@@ -26,6 +26,29 @@ _SINGLE = re.compile(r"(a l'|l'|la |par )?(unite|unitaire|unit|piece)")
 _DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)|\b(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)\b")
 
 
+_AMOUNT = rf"(?P<amount>{FIGURE} ?(?:{SIGN})?)(?!\w)"
+_FROM = r"(?:[àa] partir de|d[èe]s|from) (?P<count>\d{1,3})\b(?![ .]\d{3})"
+_TIERS = (
+    re.compile(
+        rf"(?i)[(,;]? ?(?:(?:prix (?:de )?)?gros )?{_FROM}[^\d()]{{0,25}}{_AMOUNT}[^\d(),;]*\)?"
+    ),
+    re.compile(
+        rf"(?i)[(,;] ?(?:(?:prix (?:de )?)?gros:? )?{_AMOUNT}[^\d(),;]{{0,15}}{_FROM}[^\d(),;]*\)?"
+    ),
+)
+
+
+def tiers_in(text: str, currency: Currency) -> tuple[tuple[tuple[int, int], ...], str]:
+    """Read "(600 F à partir de 12)" and "dès 5 sacs : 2 600". Return the other words too."""
+    tiers = []
+    for form in _TIERS:
+        for found in form.finditer(text):
+            if (price := currency.parse(found["amount"]) or 0) > int(found["count"]):
+                tiers.append((int(found["count"]), price))
+                text = text.replace(found[0], " ")
+    return tuple(tiers), text.strip()
+
+
 def priced(sheet: Sheet, row: Row, base: Variant) -> Iterator[Variant | Notice]:
     """Make a variant for each selling price of the row."""
     places, variants = sheet.places("price"), []
@@ -41,7 +64,17 @@ def priced(sheet: Sheet, row: Row, base: Variant) -> Iterator[Variant | Notice]:
         except ValueError:
             yield Notice(base.source, variants[0].cell, "its sale's dates cannot be read")
             variants = [replace(variants[0], price=None)]
-    yield from _with_tiers(sheet, row, _by_pack(sheet, row, variants))
+    tiered = _with_tiers(sheet, row, _by_pack(sheet, row, variants))
+    yield from (_with_noted_tiers(sheet, v) for v in tiered) if len(tiered) == 1 else tiered
+
+
+def _with_noted_tiers(sheet: Sheet, variant: Variant) -> Variant:
+    for fact in variant.facts:
+        tiers, _ = tiers_in(f"({fact})", sheet.source.currency)
+        if tiers and all(price < (variant.price or 0) < 2 * price for _, price in tiers):
+            others = tuple(other for other in variant.facts if other != fact)
+            variant = replace(variant, tiers=(*variant.tiers, *tiers), facts=others)
+    return variant
 
 
 def _at(sheet: Sheet, row: Row, place: int, base: Variant) -> Variant:

@@ -28,6 +28,8 @@ _PLAIN = MarkdownIt("zero").enable(["table", "list", "heading", "lheading", "hr"
 _IN_CAPITALS, _GUESSED = 7, 8
 # Emoji and WhatsApp's stars, around a title.
 _DECORATION = re.compile(r"^[^\w(«\"]+|[^\w)»\"?]+$|\*")
+# A title in WhatsApp's bold. After an emoji or in brackets, a remark may follow it.
+_BOLD = re.compile(r"[^\w*]*\*([^*:]{2,60})\*(?: *[^\w\s:=,.'’-]+ *([^\d:]*|\w.*\)))?\W*")
 _LABEL = re.compile(r"([^\W\d][^\d:.\n]{2,40}?) ?: \S.{25}")
 _STRUCK = re.compile(r"(?is)<(del|s|strike)>.{0,2000}?</\1> ?")
 _QUESTION_LABEL = re.compile(r"^(q|question|r|réponse|a|answer)\s*\d*\s*:\s*", re.IGNORECASE)
@@ -115,6 +117,8 @@ def _blocks(node: SyntaxTreeNode, *, plain: bool) -> Iterator[_Heading | Grid | 
             if (bold == {"strong"} and _is_short(text)) or _is_title(line, alone=plain and first):
                 yield from ["\n".join(lines)] if lines else []
                 title = _DECORATION.sub("", line).strip("_ ")
+                if (marked := _BOLD.fullmatch(line)) and (aside := (marked[2] or "").strip("() ")):
+                    title = f"{marked[1]} ({aside})"
                 is_loud = title.partition("(")[0].isupper()
                 yield _Heading(title, _IN_CAPITALS if is_loud else _GUESSED)
                 lines = []
@@ -131,7 +135,7 @@ def _is_title(line: str, *, alone: bool) -> bool:
     """Typed with no markup, a title is a question, or a few words with no figure in them."""
     if line.endswith("?"):
         return len(line) < 120 and ". " not in line
-    if re.fullmatch(r"\W*\*[^*:]{2,60}\*\W*(\(.*\))?\W*", line):  # in WhatsApp's bold
+    if _BOLD.fullmatch(line):
         return not PRICED.search(fold(line))
     words = _DECORATION.sub("", re.sub(r"\(.*\)\W*$", "", line))
     bare = _is_short(words) and line[-1:] not in ".!," and not re.search(r"\d|: ?\S", words)
