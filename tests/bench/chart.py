@@ -1,4 +1,4 @@
-"""The README's chart. It has its own background, so it reads on a light or a dark page."""
+"""The throughput chart. It has its own background, so it reads on a light or a dark page."""
 
 from tests.bench.windows import rate_of
 

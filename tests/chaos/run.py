@@ -10,13 +10,14 @@ from contextlib import suppress
 
 import httpx
 
+from tests.chaos.buyers import Buyers
 from tests.chaos.verdict import judge
 from tests.rig import meta
 from tests.rig.openai import last_said
 from tests.rig.site import ROOT, TERANGA, free_port, in_letters
 from tests.rig.waiting import until
 
-SENDERS = 4
+SENDERS, BUYERS = 4, 4
 MESSAGES_A_CUSTOMER = 25
 REPEATED = 0.2
 # Long enough for kills to fall inside model calls and sends.
@@ -40,20 +41,28 @@ class Chaos:
         site.meta.script("", lambda _: time.sleep(SEND_SECONDS), times=-1)
 
     def run(self, patience=90):
+        client = httpx.Client(timeout=10)
+        buyers = Buyers(self.site, lambda body: self._post(client, body))
         for name in self.victims():
             self.start(name)
-        with ThreadPoolExecutor(SENDERS) as pool:
+        with client, ThreadPoolExecutor(SENDERS + BUYERS) as pool:
             senders = [pool.submit(self._send, number) for number in range(SENDERS)]
+            buying = [
+                pool.submit(buyers.buy_until, lambda: all(s.done() for s in senders))
+                for _ in range(BUYERS)
+            ]
             try:
                 self._kill_at_random(senders)
             finally:
                 self.allowed = self.messages
-            for sender in senders:
+            for sender in senders + buying:
                 sender.result()
         with suppress(AssertionError):  # what never settles shows in the verdict
             until(self._drained, patience)
         conversations = {customer: self.site.conversation(customer) for customer in self.accepted}
-        return judge(self.accepted, conversations, self.site.meta, self.model_calls)
+        verdict = judge(self.accepted, conversations, self.site.meta, self.model_calls)
+        buyers.judge(verdict)
+        return verdict
 
     def victims(self):
         stores = ["redis", "postgres"] if self.postgres else ["redis"]

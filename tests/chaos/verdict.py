@@ -21,12 +21,16 @@ class Verdict:
     reordered: int = 0
     unanswered: int = 0
     overlapped: int = 0
+    orders_lost: int = 0
+    orders_doubled: int = 0
+    oversold: int = 0
     # Not faults: a reply in doubt, or a turn killed again and again, ends before a person.
     with_a_person: int = 0
+    orders: int = 0
 
     @property
     def faults(self):
-        return self.lost + self.doubled + self.reordered + self.unanswered + self.overlapped
+        return sum(vars(self).values()) - self.with_a_person - self.orders
 
     def __str__(self):
         return ", ".join(

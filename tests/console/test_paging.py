@@ -9,7 +9,7 @@ NUMBERS = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE
 
 
 def test_fifty_thousand_tickets(own_site):
-    """With -s, prints the figures of docs/console.md."""
+    """With -s, prints the figures of docs/performance.md."""
     site = own_site()
     site.start_redis()
     site.start_web()

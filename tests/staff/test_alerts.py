@@ -101,7 +101,7 @@ def test_an_alert_that_bounces_later_shows_too(shop, awa, customer):
 
 def test_the_evening_summary_comes_once_in_the_shops_time_zone(shop, awa):
     shop.ask(new_customer(), "Quand êtes-vous ouverts ?")
-    shop.ask(new_customer(), "La gravure au laser résiste au lavage ?")
+    shop.ask(new_customer(), "Acceptez-vous les stagiaires ?")
     ticket = shop.ticket_for(new_customer())
     shop.sql("UPDATE agents SET created_at = 1")
 
@@ -123,7 +123,7 @@ def test_the_evening_summary_comes_once_in_the_shops_time_zone(shop, awa):
         "Clients : ",
         "par le bot seul",
         f"Encore ouverts : 2 #{ticket}",
-        "gravure au laser",
+        "stagiaires",
     ):
         assert part in summary
     assert summaries() == summaries() == [summary]
