@@ -68,8 +68,10 @@ def _alarm(notes: Notes) -> Alarm:
     bought = [move for move in notes.moves if move.ids and move.kind not in QUESTIONS]
     is_plain = notes.has_basket or (bought and (notes.has("buy", "pick_up") or notes.names_a_place))
     is_unlisted = any(move.kind == "unlisted" and not move.ids for move in notes.moves)
-    room = _FEW_WORDS if is_plain else 2 if bought else 1
-    if notes.has("alarm") or left > room + 2 * bool(bought) or (is_unlisted and not bought):
+    room = _FEW_WORDS if is_plain else 1
+    # A number and a product, with no word of buying: "2 savons étaient vides".
+    is_doubtful = (left and not is_plain) if bought else is_unlisted
+    if notes.has("alarm") or left > room + 2 * bool(bought) or is_doubtful:
         return "loud"
     return "faint" if left > room or (left and not notes.has_basket) else "none"
 

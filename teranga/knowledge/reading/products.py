@@ -26,6 +26,8 @@ def read(sheet: Sheet) -> Iterator[Variant | Notice]:
     sheet = _with_telling_details(sheet)
     counted = _counted_columns(sheet)
     for row, group in _product_rows(sheet):
+        if not any(map(str.isalnum, "".join(row.cells))):
+            continue
         if not (name := _name(sheet, row)):
             cause = "this price has no product beside it, so it is not used"
             yield Notice(sheet.source.name, sheet.cell(row, sheet.places("price")[0]), cause)
