@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.rig import browser
+from tests.rig import browser, buying
 from tests.rig.browser import DESKTOP, PHONE, Desk, log_in, new_agent, write_as
 from tests.rig.site import ROOT, Site
 
@@ -27,6 +27,9 @@ def stage(site):
     write_as(
         site, "2250709080706", "Fanta Koné", "Mon colis n'est jamais arrivé, c'est inadmissible"
     )
+    write_as(site, aya, "Aya Bamba", "Bonjour")
+    buying.buy(site, aya)
+    buying.say(site, "2250166666666", "je veux 3 louches et un mortier")
     path = write_as(site, aya, "Aya Bamba", "Mon mortier est arrivé cassé !")
     desk.submit(f"{path}/reply", text="Bonjour Aya, toutes nos excuses. Je regarde tout de suite.")
     site.settled(aya)
@@ -72,6 +75,8 @@ def shoot(chromium, site, path, folder):
         pages = {"inbox": "/?view=all", "conversation": path}
         if folder:
             pages |= {"approvals": "/approvals", "overview": "/overview", "side": f"{path}#side"}
+            pages |= {"orders": "/orders", "baskets": "/orders?view=baskets"}
+            pages |= {"understood": "/bot/files/understood?name=articles.csv"}
         for name, address in pages.items():
             page.emulate_media(color_scheme="dark" if name == "side" else "light")
             page.goto(address)

@@ -190,3 +190,8 @@ def test_each_outside_file_gives_what_it_must(shared):
                 {"messages": [turn.say]}, context=Context(phone=f"+22177800000{n}")
             )
             assert turn.is_met_by(state["messages"][-1].text), (folder.name, turn.say)
+
+
+def test_a_complaint_that_counts_a_product_is_not_a_purchase(grocer):
+    state = talk(grocer, "2 savons sur 3 étaient vides")
+    assert (state["reason"], state["lines"]) == ("dispute", {})
