@@ -35,7 +35,7 @@ class Local:
             return Heard(model.route(question.text), reading)
         # An address or a topping is unlike any example, so the router alone would be alarmed.
         is_buying = question.basket or any(move.kind not in QUESTIONS for move in reading.moves)
-        text = reading.unexplained if is_buying else question.text
+        text = (is_buying and reading.unexplained) or question.text
         is_lost = reading.rest and not is_buying
         route: Route = "simple"
         if (

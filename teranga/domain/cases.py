@@ -27,9 +27,9 @@ class Case(BaseModel):
 
 
 def holds(text: str, fact: str) -> bool:
-    """Whatever the case, the accents, and the spaces inside a number."""
+    """Whatever the case, the accents, and how an amount is spaced."""
     return _plain(fact) in _plain(text)
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"(?<=\d) (?=\d)", "", fold(text))
+    return re.sub(r"(?<=\d)( (?=\d|f\b)|\.(?=\d{3}(?!\d)))", "", fold(text))

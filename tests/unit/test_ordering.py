@@ -195,3 +195,29 @@ def test_each_outside_file_gives_what_it_must(shared):
 def test_a_complaint_that_counts_a_product_is_not_a_purchase(grocer):
     state = talk(grocer, "2 savons sur 3 étaient vides")
     assert (state["reason"], state["lines"]) == ("dispute", {})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Vous avez le Nokia 230 ?",
+        "nokia c32 c combien",
+        "prix de la clé Kioxia 512 Go",
+        "combien coûte le clavier d'un Nokia 105 ?",
+    ],
+)
+def test_another_model_or_a_part_is_not_sold_as_its_neighbour(tmp_path, text):
+    phones = "Divers;Nokia 105;4 Go;9 000;;5;1\nDivers;Nokia 110;4 Go;12 000;;5;1\n"
+    reply = talk(shop_in(tmp_path, PRICES + phones), text)["reply"]
+    assert not any(price in reply for price in ("9 000", "12 000", "4 000", "6 000"))
+
+
+def test_a_table_is_read_by_its_cells_where_its_header_is_unusual(tmp_path):
+    prices = "Article;Détail;Prix;En rayon\nCraie;boîte de 50;900;oui\nGomme;;100;en rupture\n"
+    fees = "Secteur;Localités;Petit colis (F CFA);Prix gros colis\nC;Cocotomey;700;2500\n"
+    write_whole(tmp_path / "knowledge/frais.csv", fees.encode())
+    catalogue = shop_in(tmp_path, prices).current().shop.catalogue
+    sold = [(variant.name, variant.available) for variant in catalogue.variants]
+    assert sold == [("Craie boîte de 50", True), ("Gomme", False)]
+    assert "C" not in catalogue.by_place
+    assert catalogue.by_place["Cocotomey"].fee is None  # a person says which applies

@@ -3,7 +3,7 @@
 from teranga.domain.moves import QUESTIONS, Move, MoveKind
 from teranga.knowledge.local.frequencies import frequencies
 from teranga.knowledge.local.lexicon import term, terms
-from teranga.knowledge.reader.goods import Goods
+from teranga.knowledge.reader.goods import DETERMINERS, Goods
 from teranga.knowledge.reader.matching import Found
 from teranga.knowledge.reader.mentions import DEFINITE
 from teranga.knowledge.reader.notes import MAX_IDS, Notes
@@ -235,12 +235,24 @@ def _is_for_the_catalogue(
     is_of_another = any(
         p < goods[0].mention.first and sentence.marks.get(p - 2) == "stock" for p in left
     )
+    if _is_of_a_part(notes, sentence, goods[0]):
+        return False
     is_unnamed = not any(found.mention.names for found in goods)
     if kind == "details" or (kind in {"stock", "list"} and (is_of_another or is_unnamed)):
         return False
     is_plain = kind == "bargain" or any(found.is_counted for found in goods)
     is_plain |= kind == "price" and sentence.has("price") and _stands_clear(sentence, goods[0])
     return is_plain or notes.judges.is_shopping(sentence.text)
+
+
+def _is_of_a_part(notes: Notes, sentence: Sentence, found: Found) -> bool:
+    """Whether she asks for something of the product: "le prix de l'écran d'un iPhone 13"."""
+    first = found.mention.first
+    before = max((p for p in sentence.left() if p < first), default=-1)
+    links = sentence.between(before, first)
+    is_asked = before > 0 and sentence.has_before(before, "price")
+    is_linked = not links.isdisjoint({"de", "d", "du", "pour"}) and links <= {"pour", *DETERMINERS}
+    return is_asked and is_linked and not notes.matcher.is_generic(sentence.plain(before))
 
 
 def _stands_clear(sentence: Sentence, found: Found) -> bool:

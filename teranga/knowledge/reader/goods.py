@@ -1,5 +1,6 @@
 """Finds the goods that a sentence names, and drops the words that only look like one."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -9,6 +10,11 @@ from teranga.knowledge.reader.sentences import Sentence
 
 DETERMINERS = DEFINITE | LINKS | {"les", "des", "un", "une", "vos", "an", "some", "any"}
 _REFUSING = {"sans", "no", "without", "hold"}
+# Customers ask whether a shop has these, and no price list says.
+_NO_GOODS = re.compile(
+    r"(remise|reduction|promo|promotion|avantage|garantie|facture|credit|wifi|parking|etat|pose"
+    r"|installation|reprise|discount|warranty|invoice)s?"
+)
 _LONGEST_NAME = 4
 _MOST_OF_EACH = 6
 # A larger number is sooner a size than a quantity, where the product comes in that size.
@@ -67,8 +73,9 @@ class Goods:
         left = [p for p in sentence.left() if p not in sentence.marks]
         while sentence.plain(position) in DETERMINERS or sentence.key(position).startswith("~"):
             position += 1
-        is_a_code = len(sentence.plain(position)) < 3
-        if position not in left or is_a_code or self.matcher.is_generic(sentence.plain(position)):
+        word = sentence.plain(position)
+        is_a_thing = len(word) > 2 and not _NO_GOODS.fullmatch(word)
+        if position not in left or not is_a_thing or self.matcher.is_generic(word):
             return None
         last = position
         for following in (p for p in left if position < p <= position + _LONGEST_NAME):

@@ -224,7 +224,8 @@ class Matcher:
             completes = (
                 is_anothers or self._fits_many(mention) or (is_asked and len(word.plain) > 6)
             )
-        if completes and not found.is_whole and (is_anothers or not self.is_generic(word.plain)):
+        completes = completes and (is_anothers or not self.is_generic(word.plain))
+        if (completes and not found.is_whole) or (word.plain[-1].isdigit() and not links):
             found.is_unlisted, mention.last = True, max(following, mention.last)
 
     def _fits_many(self, mention: Mention) -> bool:

@@ -1,5 +1,6 @@
 """Groups a sentence's words into mentions: a product, how she wants it, and how many."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from teranga.knowledge.reader.sentences import Sentence
@@ -135,7 +136,8 @@ def _is_a_size(
             shelves.holding([*names, word.key, *(option.key for option in current.options)])
         )
     ids = shelves.holding(names)
-    is_numbered = position == current.last + 1 and all(_has_a_bare_number(shelves, i) for i in ids)
+    numbered = sum(_has_a_bare_number(shelves, id_) for id_ in ids)
+    is_numbered = position == current.last + 1 and 2 * numbered > len(ids)
     return (
         is_numbered
         or before in {"de", "en"}
@@ -146,8 +148,8 @@ def _is_a_size(
 def _has_a_bare_number(shelves: Shelves, id_: str) -> bool:
     """Whether a number is part of the name, as in "iPhone 13", and not of a measure."""
     keys = shelves.labels[id_].keys
-    kinds = {key[0] for key in keys}
-    return "#" in kinds and not kinds & {"=", "@"} and "~pack" not in keys
+    kinds = Counter(key[0] for key in keys)
+    return kinds["#"] > kinds["="] + kinds["@"] and "~pack" not in keys
 
 
 def _continues(word: Word, current: Mention, shelves: Shelves) -> bool:

@@ -73,7 +73,7 @@ def _alarm(notes: Notes) -> Alarm:
     is_doubtful = (left and not is_plain) if bought else is_unlisted
     if notes.has("alarm") or left > room + 2 * bool(bought) or is_doubtful:
         return "loud"
-    return "faint" if left > room or (left and not notes.has_basket) else "none"
+    return "faint" if left > room or not (notes.has_basket or (is_plain and not left)) else "none"
 
 
 def _keep_what_is_left(notes: Notes, sentence: Sentence, *, acted: bool) -> None:
@@ -82,6 +82,7 @@ def _keep_what_is_left(notes: Notes, sentence: Sentence, *, acted: bool) -> None
     if text in notes.rest or not left:
         asks = sentence.has("price", "stock", "delay", "pick_up", "delivery", "change", "list")
         is_lost = asks and not (acted or notes.goods or notes.moves)
+        is_lost |= not acted and {"vous", "ou"} <= sentence.between(-1, len(sentence.words))
         if is_lost and text not in notes.rest and (sentence.is_question or not notes.is_buying):
             notes.rest.append(text)
         notes.unexplained += [text] if text in notes.rest else []

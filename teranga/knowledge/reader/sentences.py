@@ -225,7 +225,7 @@ def _names_a_product(sentence: Sentence, position: int, cue: str, shelves: Shelv
     if cue == "with" and shelves.language != "en" and all(sides):  # "mortier avec pilon"
         return bool(shelves.holding(sides))
     if word.kind or word.is_number:
-        return word.kind is not None and word.key in shelves.holders
+        return word.kind is not None and (word.key in shelves.holders or word.key[0] == "=")
     if word.plain in SIZE_LEADS and sentence.key(position + 1)[:1] in {"~", "#"}:
         return False
     return _has_a_companion(sentence, position, shelves) or (

@@ -148,7 +148,8 @@ def _spelt(
     is_kept = word in _options() or ((kept is None or key_of(word) in kept) and len(word) > 1)
     is_english = language == "en" and lexicon.is_function_word(word, "en")
     standard = word if is_kept or is_english else fold(lexicon.spelled_out(word))
-    is_whole = is_kept and not re.fullmatch(r"x\d+", word)
+    is_a_model = standard == word and re.fullmatch(r"[^\Wdl\d]\d{1,3}", word)  # "s24"
+    is_whole = (is_kept or is_a_model) and not re.fullmatch(r"x\d+", word)
     for part in [word] if is_whole else re.findall(r"\d{1,12}|[^\W\d]+", standard):
         if part.isdecimal():
             yield _number(int(part), start, end)

@@ -68,6 +68,10 @@ def roles_of(header: list[str], rows: Sequence[list[str]], chosen: Mapping[str, 
             return "private" if priced or "private" in roles else "price"
         if role == "stock" and _mostly(values, r"\d[\d,.]* ?(k?g|[cm]?l)"):
             return "variant"
+        if role in {None, "category", "place"} and _tell_the_stock(values):
+            return "stock"
+        if folded in {"detail", "details"} and all(len(v) < 30 and "," not in v for v in values):
+            return "variant"  # "boîte de 50" says what the price is for
         if role in {None, "variant"} and _are_amounts(values) and not is_export:
             sized = _A_SIZE.search(folded) and _is_a_matrix([values, values])
             if sized or (matrix and not role):
@@ -100,6 +104,12 @@ def _with_a_name(roles: list[str], cells: list[list[str]]) -> list[str]:
 
 def _mostly(values: list[str], pattern: str) -> bool:
     return 2 * sum(bool(re.fullmatch(pattern, fold(value))) for value in values) > len(values)
+
+
+def _tell_the_stock(values: list[str]) -> bool:
+    out = [value for value in values if SOLD_OUT.search(fold(value))]
+    rest = [value for value in values if value not in out]
+    return bool(out) and (not rest or _mostly(rest, r"oui|yes|ok|(en stock|dispo)\w*"))
 
 
 def _are_amounts(values: list[str]) -> bool:

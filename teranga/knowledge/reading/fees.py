@@ -25,7 +25,9 @@ _ONLY_FEES = re.compile(
 )
 _FREE_AT_AN_END = re.compile(r"(?i)(?<=[:=→]) ?(gratuite?|offerte?|free)\W*$")
 _ZONE = re.compile(r"(?i)(?<![\w,] )\bzone [\da-e]\b(?= ?(?:[:(=→–-]|$))")
-_LEAD = re.compile(r"(?i)^\W*((frais de )?(livraison|delivery)\b)? ?((à|a|sur|vers|pour|to) )?\W*")
+_LEAD = re.compile(
+    r"(?i)^\W*((frais de )?(livr(aison|ons|e|ée?s?)|delivery)\b)? ?((à|a|sur|vers|pour|to) )?\W*"
+)
 _DELAY = re.compile(
     r"\d ?(h|min|mn)(\b|\d)|\b(jours?|heures?|journee|lendemain|semaines?|days?|hours?)\b"
 )
@@ -114,7 +116,8 @@ def places_in(cell: str) -> tuple[str, ...]:
     """ "Dakar (Plateau, Fann)" names three places."""
     names = re.split(r"[,;()\n]|/| - | et | ou | and | & ", cell)
     bare = (re.sub(r"^(à|aux?|l[ea]|les) ", "", name.strip(" .…")) for name in names)
-    return tuple(name for name in bare if any(map(str.isalpha, name)))
+    # A lone letter names a zone, and "c" is also how "c'est" is typed.
+    return tuple(name for name in bare if len(name) > 1 and any(map(str.isalpha, name)))
 
 
 def read(sheet: Sheet) -> Iterator[Zone | Notice]:
@@ -145,7 +148,7 @@ def read(sheet: Sheet) -> Iterator[Zone | Notice]:
         delay = sheet.value(row, "delay")
         for place in sheet.places("delay")[:1] if delay.isdecimal() else ():
             delay = " ".join([delay, *re.findall(r"\((.+)\)", header[place])])
-        others = [n for n in sheet.places("price")[1:] if row.cells[n]]
+        others = [n for n in sheet.places("price", "wholesale") if n != fee_at and row.cells[n]]
         # Which of several fees applies is for a person to say, unless the others are optional.
         is_open = any(not _OPTIONAL.search(fold(header[n])) for n in others)
         shown = [*[fee_at] * is_open, *others, *sheet.places("detail", "note")]

@@ -48,7 +48,7 @@ def _with_telling_details(sheet: Sheet) -> Sheet:
     twins = {key for key, count in Counter(keys).items() if count > 1}
     rows = [row for row, key in zip(sheet.table.rows, keys, strict=True) if key in twins]
     roles = list(sheet.roles)
-    for place in sheet.places("detail", "status", "category", "place"):
+    for place in sheet.places("detail", "description", "status", "category", "place"):
         values = {row.cells[place] for row in rows if len(row.filled) > 1}
         if len(values) > 1 and all(len(v) < 30 and not SOLD_OUT.search(fold(v)) for v in values):
             roles[place] = "variant"
