@@ -1,4 +1,4 @@
-"""The local model's cost: memory, CPU for a turn, and the time to index 5,000 passages."""
+"""The local model's cost: memory, CPU for a turn, and the time to index 5,000 rows."""
 
 import os
 
@@ -63,7 +63,7 @@ with tempfile.TemporaryDirectory() as scratch:
     shop, began = large_shop(Path(scratch)), time.monotonic()
     library = Library(shop, EncoderFiles.cached(), Path(scratch, "cache"))
     first = library.current()
-    print(f"{len(first.shop.passages)} passages: indexed in {time.monotonic() - began:.0f} s")
+    print(f"5,000 rows: indexed in {time.monotonic() - began:.0f} s")
     with (shop / "knowledge/rows.csv").open("a") as rows:
         rows.write("\nTamis;400")
     began = time.monotonic()

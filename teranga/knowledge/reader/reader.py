@@ -73,7 +73,8 @@ def _alarm(notes: Notes) -> Alarm:
     is_doubtful = (left and not is_plain) if bought else is_unlisted
     if notes.has("alarm") or left > room + 2 * bool(bought) or is_doubtful:
         return "loud"
-    return "faint" if left > room or not (notes.has_basket or (is_plain and not left)) else "none"
+    is_loose = not is_plain and (notes.goods or notes.has("buy"))
+    return "faint" if left > room or is_loose or (left and not notes.has_basket) else "none"
 
 
 def _keep_what_is_left(notes: Notes, sentence: Sentence, *, acted: bool) -> None:
