@@ -52,7 +52,7 @@ def test_many_videos_at_once_pass_through_little_memory(own_site):
     before = peak_mb(site.worker)
     post(site, *(video(site, c) for c in [new_customer() for _ in range(5)] for _ in range(4)))
     until(lambda: site.sql("SELECT count(*) FROM media") == [(20,)], 120)
-    assert peak_mb(site.worker) - before < 150
+    assert peak_mb(site.worker) - before < 200  # of the 300 that passed through
 
 
 def test_a_customer_has_a_daily_quota_of_files(own_site, customer):

@@ -167,6 +167,8 @@ def rows(response):
 
 def test_the_totals_are_exact(busy):
     assert totals(busy.page()) == {
+        "sold": "0 F",
+        "orders": "0",
         "received": "9",
         "share": "22 %",
         "wait": "20 min",
@@ -175,6 +177,8 @@ def test_the_totals_are_exact(busy):
     }
     busy.client.cookies.set(LANGUAGE_COOKIE, "en")
     assert totals(busy.page("?days=30")) == {
+        "sold": "0 F",
+        "orders": "0",
         "received": "10",
         "share": "30%",
         "wait": "20 min",
@@ -195,12 +199,14 @@ def test_each_day_is_exact_and_no_data_is_not_zero(busy):
     }
     assert by_day(page, "wait") == nothing | {"19": "1 h 20", "20": "20 min"}
     assert by_day(page, "missed") == zero | {"19": "1", "20": "1"}
-    volume = re.search("<svg.*?</svg>", page, re.S)[0]
+    _orders, volume, *_ = re.findall("<svg.*?</svg>", page, re.S)
     assert re.findall(r'<rect[^>]* height="(.*?)"', volume) == ["30.0", "60.0", "60.0", "120.0"]
 
 
 def test_a_new_shop_has_a_page(shop):
     assert totals(shop.page()) == {
+        "sold": "0 F",
+        "orders": "0",
         "received": "0",
         "share": "–",
         "wait": "–",

@@ -57,6 +57,9 @@ class Reader:
                 replies.read(notes, sentence)
             delivery.read(notes, sentence, has_goods=has_goods)
             _keep_what_is_left(notes, sentence, acted=len(notes.moves) > count)
+        is_idle = not (has_basket or talk.asks or talk.topic == "ordered")
+        if is_idle and {move.kind for move in notes.moves} == {"address"}:  # "à la maison"
+            return Reading(rest=message, unexplained=message, alarm="loud")
         alarm = _alarm(notes)
         unexplained = "\n".join(notes.unexplained) or (message if alarm == "loud" else "")
         return Reading(_reconciled(notes), "\n".join(notes.rest), unexplained, alarm)
