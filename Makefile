@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.run
 	@$(BIN)/teranga demo
 
+# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would have compile anew.
 test: lint
+	$(BIN)/python -m compileall -q config graphs producers teranga worker
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/.dev
