@@ -6,6 +6,7 @@ from contextlib import suppress
 import httpx
 
 from tests.rig import meta
+from tests.rig.buying import orders_of
 from tests.rig.waiting import until
 
 LANTERNS = 3
@@ -50,7 +51,7 @@ class Buyers:
         """A yes ends as one order, as "sold out", or before a person."""
         lanterns = 0
         for customer in self.said_yes:
-            orders = self.site.api.get("/v1/orders", params={"customer": customer}).json()["orders"]
+            orders = orders_of(self.site, customer)
             conversation = self.site.conversation(customer)
             is_told = any("rupture" in m["text"] for m in conversation["messages"])
             verdict.orders += len(orders)

@@ -128,9 +128,14 @@ def sound(word: str) -> str:
     return word
 
 
+@cache
+def _english_not_wolof() -> frozenset[str]:
+    return frozenset(_function_words("en") - _function_words("wo"))
+
+
 def language_of(text: str) -> Language | None:
     """None when the text is too short to tell."""
-    english, french = _function_words("en") - _function_words("wo"), _function_words("fr")
+    english, french = _english_not_wolof(), _function_words("fr")
     words = [word for word in tokens(text) if len(word) > 1]
     for_english = sum(word in english and word not in french for word in words)
     for_french = sum(

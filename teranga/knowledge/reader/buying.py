@@ -232,11 +232,11 @@ def _is_for_the_catalogue(
     if notes.is_in_the_files(sentence) and kind != "bargain":
         notes.rest.append(sentence.text.strip())
         return kind in {"price", "total"} and any(found.is_whole for found in goods)
+    if _is_of_a_part(notes, sentence, goods[0]):
+        return False
     is_of_another = any(
         p < goods[0].mention.first and sentence.marks.get(p - 2) == "stock" for p in left
     )
-    if _is_of_a_part(notes, sentence, goods[0]):
-        return False
     is_unnamed = not any(found.mention.names for found in goods)
     if kind == "details" or (kind in {"stock", "list"} and (is_of_another or is_unnamed)):
         return False

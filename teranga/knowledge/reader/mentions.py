@@ -136,8 +136,9 @@ def _is_a_size(
             shelves.holding([*names, word.key, *(option.key for option in current.options)])
         )
     ids = shelves.holding(names)
-    numbered = sum(_has_a_bare_number(shelves, id_) for id_ in ids)
-    is_numbered = position == current.last + 1 and 2 * numbered > len(ids)
+    is_numbered = position == current.last + 1 and (
+        2 * sum(_has_a_bare_number(shelves, id_) for id_ in ids) > len(ids)
+    )
     return (
         is_numbered
         or before in {"de", "en"}

@@ -86,7 +86,7 @@ def _keep_what_is_left(notes: Notes, sentence: Sentence, *, acted: bool) -> None
     if text in notes.rest or not left:
         asks = sentence.has("price", "stock", "delay", "pick_up", "delivery", "change", "list")
         is_lost = asks and not (acted or notes.goods or notes.moves)
-        is_lost |= not acted and {"vous", "ou"} <= sentence.between(-1, len(sentence.words))
+        is_lost |= not acted and sentence.says("vous") and sentence.says("ou")
         if is_lost and text not in notes.rest and (sentence.is_question or not notes.is_buying):
             notes.rest.append(text)
         notes.unexplained += [text] if text in notes.rest else []

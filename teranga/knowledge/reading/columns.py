@@ -16,7 +16,7 @@ _ROLES = patterns("columns", r"\b(?:{})s?\b")
 _A_SIZE = re.compile(
     rf"\b({PACKAGING}|x*[sml]|petite?|moyenne|moyen|grande?|small|medium|large|[gp]m)s?\b|^\d+\b"
 )
-SOLD_OUT = re.compile(
+_SOLD_OUT = re.compile(
     r"\b(rupture|epuisee?s?|indisponibles?|(non|pas|plus) (dispo\w*|en stock)|out.?of.?stock"
     r"|sold.?out|unavailable|fini|termine|bientot|en arrivage|discontinued)\b"
 )
@@ -24,6 +24,10 @@ _BEFORE_TAX = re.compile(r"\b(ht|hors taxes?|excl\w*)\b")
 # A platform's export has more columns than this, and few of them are for customers.
 _HAND_MADE_COLUMNS = 12
 _USELESS_IN_EXPORTS = re.compile(r"\b(poids|weight|unit|longueur|type|brand|marque|note|etat)\b")
+
+
+def is_sold_out(text: str) -> bool:
+    return bool(_SOLD_OUT.search(fold(text)))
 
 
 def words_of(column: str) -> set[str]:
@@ -107,13 +111,12 @@ def _mostly(values: list[str], pattern: str) -> bool:
 
 
 def _tell_the_stock(values: list[str]) -> bool:
-    out = [value for value in values if SOLD_OUT.search(fold(value))]
-    rest = [value for value in values if value not in out]
-    return bool(out) and (not rest or _mostly(rest, r"oui|yes|ok|(en stock|dispo)\w*"))
+    rest = [value for value in values if not is_sold_out(value)]
+    return rest != values and (not rest or _mostly(rest, r"oui|yes|ok|(en stock|dispo)\w*"))
 
 
 def _are_amounts(values: list[str]) -> bool:
-    said = [v for v in values if any(map(str.isalnum, v)) and not SOLD_OUT.search(fold(v))]
+    said = [v for v in values if any(map(str.isalnum, v)) and not is_sold_out(v)]
     return 2 * sum(map(is_amount, said)) > len(said)
 
 

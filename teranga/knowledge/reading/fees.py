@@ -96,9 +96,11 @@ def _places_among(sides: list[str]) -> tuple[tuple[str, ...] | None, str]:
 def from_sentences(passage: Passage, currency: Currency) -> list[Zone]:
     """Read "Mermoz, Fann : 1 000 F. Yoff : 2 000 F", if it accounts for every amount said."""
     title = fold(f"{passage.question or passage.heading} {passage.text[:80]}")
+    if not re.search(r"livr|deliver|exped", title):
+        return []
     sentences = re.split(r"(?<=[.!?;])\s+|\n", passage.text[:3000])
     text = "\n".join(line for line in sentences if not terms.states_one(f"livraison {line}"))
-    for form in _IN_SENTENCES if re.search(r"livr|deliver|exped", title) else ():
+    for form in _IN_SENTENCES:
         found = list(form.finditer(text))
         if 1 < len(found) == len(currency.amounts_in(text)):
             fees = [(places_in(each["places"]), currency.parse(each["fee"])) for each in found]

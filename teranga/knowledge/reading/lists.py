@@ -8,9 +8,9 @@ from teranga.domain.catalogue import Variant, Zone
 from teranga.domain.money import FIGURE, PRICED, SIGN
 from teranga.domain.text import fold
 from teranga.knowledge.reading import fees, terms
-from teranga.knowledge.reading.columns import PACKAGING, SOLD_OUT
+from teranga.knowledge.reading.columns import PACKAGING, is_sold_out
 from teranga.knowledge.reading.findings import Source
-from teranga.knowledge.reading.prices import tiers_in
+from teranga.knowledge.reading.prices import is_a_tier_of, tiers_in
 from teranga.knowledge.reading.sheet import categories_in, is_private
 
 _LINE = re.compile(
@@ -42,7 +42,8 @@ def read(
     is_a_list = len(priced) > 2 or (2 * len(priced) > len(lines) and PRICED.search(fold(priced[0])))
     if not is_a_list:
         return [], lines
-    return [item for items in found for item in items], [x for x in lines if x not in set(priced)]
+    others = [line for line, items in zip(lines, found, strict=True) if not items]
+    return [item for items in found for item in items], others
 
 
 def _items(source: Source, line: str, titles: Sequence[str]) -> Iterator[Variant | Zone]:
@@ -63,7 +64,7 @@ def _items(source: Source, line: str, titles: Sequence[str]) -> Iterator[Variant
     )
     if len(name.split()) <= 9 and not is_a_sentence:
         for label, price in offers:
-            own = tuple(tier for tier in tiers if tier[1] < price < 2 * tier[1])
+            own = tuple(tier for tier in tiers if is_a_tier_of(price, tier[1]))
             yield replace(_variant(source, name, label, price, titles), tiers=own)
 
 
@@ -84,15 +85,15 @@ def _offers(source: Source, parts: list[str]) -> list[tuple[str, int]]:
 
 def _variant(source: Source, name: str, label: str, price: int, titles: Sequence[str]) -> Variant:
     around = " ".join([*titles[-1:], label])
-    facts = [fact for fact in _ASIDE.findall(around) if not SOLD_OUT.search(fold(fact))]
+    facts = [fact for fact in _ASIDE.findall(around) if not is_sold_out(fact)]
     label = re.sub(r"^/ ?", "le ", _ASIDE.sub("", label).strip(" :"))
     label = " ".join(re.findall(r"\w[\w'’,./-]*", label)).strip(",.-/")
-    options: tuple[str, ...] = (label,) if label and not SOLD_OUT.search(fold(label)) else ()
+    options: tuple[str, ...] = (label,) if label and not is_sold_out(label) else ()
     if facts and _A_SIZE.fullmatch(fold(facts[-1])) and not options:
         options = (re.sub(r"(?i)^prix ", "", facts.pop()),)
     titles, cell = [_ASIDE.sub("", title).strip() for title in titles], name
-    is_out = any(SOLD_OUT.search(fold(text)) for text in (around, *_ASIDE.findall(name)))
-    name = _ASIDE.sub(lambda aside: "" if SOLD_OUT.search(fold(aside[0])) else aside[0], name)
+    is_out = any(is_sold_out(text) for text in (around, *_ASIDE.findall(name)))
+    name = _ASIDE.sub(lambda aside: "" if is_sold_out(aside[0]) else aside[0], name)
     if titles and _A_SIZE.fullmatch(fold(name)):
         size = name[:1].lower() + name[1:] if name[1:2].islower() else name
         *titles, name = titles

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from teranga.domain.catalogue import Variant
 from teranga.domain.money import FIGURE, SIGN, Currency
 from teranga.domain.text import fold
-from teranga.knowledge.reading.columns import PACKAGING, SOLD_OUT
+from teranga.knowledge.reading.columns import PACKAGING, is_sold_out
 from teranga.knowledge.reading.findings import Notice
 from teranga.knowledge.reading.grids import Row
 from teranga.knowledge.reading.sheet import Sheet
@@ -49,6 +49,11 @@ def tiers_in(text: str, currency: Currency) -> tuple[tuple[tuple[int, int], ...]
     return tuple(tiers), text.strip()
 
 
+def is_a_tier_of(price: int, lower: int) -> bool:
+    """Whether a lower amount is near enough to be the same article's price in bulk."""
+    return lower < price < 2 * lower
+
+
 def priced(sheet: Sheet, row: Row, base: Variant) -> Iterator[Variant | Notice]:
     """Make a variant for each selling price of the row."""
     places, variants = sheet.places("price"), []
@@ -71,7 +76,7 @@ def priced(sheet: Sheet, row: Row, base: Variant) -> Iterator[Variant | Notice]:
 def _with_noted_tiers(sheet: Sheet, variant: Variant) -> Variant:
     for fact in variant.facts:
         tiers, _ = tiers_in(f"({fact})", sheet.source.currency)
-        if tiers and all(price < (variant.price or 0) < 2 * price for _, price in tiers):
+        if tiers and all(is_a_tier_of(variant.price or 0, price) for _, price in tiers):
             others = tuple(other for other in variant.facts if other != fact)
             variant = replace(variant, tiers=(*variant.tiers, *tiers), facts=others)
     return variant
@@ -91,7 +96,7 @@ def _at(sheet: Sheet, row: Row, place: int, base: Variant) -> Variant:
         label = ""
     if per and not _SINGLE.fullmatch(fold(per[0])):
         label = f"{label} {re.sub('^/ ?', 'le ', per[0].lower())}".strip()
-    is_out = bool(SOLD_OUT.search(fold(written)))
+    is_out = bool(is_sold_out(written))
     figures = re.findall(r"\d[\d .,]*", written)
     says = (
         price is None and not is_out and len(figures) < 2 and re.search(r"[^\W\d]{2}|[€$]", written)

@@ -9,7 +9,7 @@ from itertools import product as combinations
 from teranga.domain.catalogue import Variant
 from teranga.domain.text import fold, one_line
 from teranga.knowledge.reading import prices
-from teranga.knowledge.reading.columns import SOLD_OUT
+from teranga.knowledge.reading.columns import is_sold_out
 from teranga.knowledge.reading.documents import plain_text
 from teranga.knowledge.reading.findings import Notice
 from teranga.knowledge.reading.grids import Row
@@ -50,7 +50,7 @@ def _with_telling_details(sheet: Sheet) -> Sheet:
     roles = list(sheet.roles)
     for place in sheet.places("detail", "description", "status", "category", "place"):
         values = {row.cells[place] for row in rows if len(row.filled) > 1}
-        if len(values) > 1 and all(len(v) < 30 and not SOLD_OUT.search(fold(v)) for v in values):
+        if len(values) > 1 and all(len(v) < 30 and not is_sold_out(v) for v in values):
             roles[place] = "variant"
     return replace(sheet, roles=roles)
 
@@ -148,7 +148,7 @@ def _variant(sheet: Sheet, row: Row, name: str, group: str, counted: list[int]) 
     stocks = {place: stock_in(row.cells[place]) for place in sheet.places("stock") if is_tracked}
     counts = [stocks[p][1] for p in counted if p in stocks and stocks[p][1] is not None]
     notes = sheet.values(row, "note", "status")
-    is_out = any(SOLD_OUT.search(fold(note)) for note in notes)
+    is_out = any(is_sold_out(note) for note in notes)
     on_order = [v for v in sheet.values(row, "stock") if re.search(r"commande|order", fold(v))]
     details = [
         f"{header[p].lower()} : {row.cells[p]}"
@@ -165,9 +165,7 @@ def _variant(sheet: Sheet, row: Row, name: str, group: str, counted: list[int]) 
         stock_of=f"{name} {' '.join(sheet.values(row, 'variant'))}",
         categories=categories_in([sheet.name, group, *path]),
         other_names=tuple(other.strip() for other in other_names if other.strip()),
-        facts=tuple(
-            one_line(f, 120) for f in facts if not (is_private(f) or SOLD_OUT.search(fold(f)))
-        ),
+        facts=tuple(one_line(f, 120) for f in facts if not (is_private(f) or is_sold_out(f))),
         description=one_line(plain_text(" ".join(sheet.values(row, "description"))), 400),
         reference=sheet.value(row, "reference"),
         photo=next(iter(re.findall(r"https?://[^\s,)]+", sheet.value(row, "photo"))), ""),

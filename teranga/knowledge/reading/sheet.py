@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from teranga.domain.text import fold
-from teranga.knowledge.reading.columns import SOLD_OUT
+from teranga.knowledge.reading.columns import is_sold_out
 from teranga.knowledge.reading.findings import Source
 from teranga.knowledge.reading.grids import Row
 from teranga.knowledge.reading.headers import Table
@@ -44,7 +44,7 @@ def stock_in(cell: str) -> tuple[bool, int | None]:
     if count := re.fullmatch(r"(-?\d[\d ]{0,9})([.,]\d+)?( ?[a-z]+)?", text):
         number = int(count[1].replace(" ", ""))
         return number > 0, max(number, 0)
-    return not (SOLD_OUT.search(text) or (NO.fullmatch(text) and text != "x")), None
+    return not (is_sold_out(cell) or (NO.fullmatch(text) and text != "x")), None
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,9 @@ class Sheet:
         return f"{self.name}!{address}" if self.in_workbook else address
 
     def is_remark(self, row: Row) -> bool:
-        words = re.sub(r"\(.*\)$", "", row.filled[0]).split()
-        return len(row.filled) == 1 and len(words) > TITLE_WORDS
+        if len(row.filled) != 1:
+            return False
+        return len(re.sub(r"\(.*\)$", "", row.filled[0]).split()) > TITLE_WORDS
 
     def is_published(self, row: Row) -> bool:
         flags = [fold(value) for value in self.values(row, "published")]
