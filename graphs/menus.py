@@ -9,7 +9,7 @@ from langchain_core.messages import AnyMessage
 from graphs import marks
 from teranga.domain.basket import Talk
 from teranga.domain.catalogue import Catalogue
-from teranga.domain.messages import Option
+from teranga.domain.messages import PERSON, Option
 from teranga.domain.moves import Move, Reading
 from teranga.domain.phones import phone_in
 from teranga.domain.text import one_line, tokens
@@ -26,8 +26,9 @@ MAX_TITLE_LENGTH = 72
 _VARIANT = "v:"
 
 
-def asks_for_a_person(message: AnyMessage) -> bool:
-    return _number(message) == 0
+def asks_for_a_person(message: AnyMessage, talk: Talk) -> bool:
+    is_tapped = message.additional_kwargs.get(marks.TAPPED) == PERSON
+    return is_tapped or (_number(message) == 0 and talk.asks != "quantity")
 
 
 def choice_in(message: AnyMessage, history: Sequence[AnyMessage]) -> str | None:
@@ -70,6 +71,8 @@ def reading_of(
         return Reading((picked,) if choice.startswith(_VARIANT) else ())
     if talk.asks == "phone" and phone_in(message.text[:80], local.shop.profile.country):
         return Reading((Move("phone", text=message.text[:80]),))
+    if not buying and local.corrections.is_put_right(message.text[:2000]):
+        return Reading()
     if not buying and (taught := local.corrections.variants_for(message.text[:2000])):
         return Reading((Move("price", taught),))
     cart = message.additional_kwargs.get(marks.CART, [])

@@ -52,7 +52,7 @@ class Nodes:
             language = language_of(text) or language
         reading = menus.reading_of(message, choice, local, talk, language, buying=bool(basket))
         heard = Heard("simple", reading)
-        if menus.asks_for_a_person(message) and talk.asks != "quantity":
+        if menus.asks_for_a_person(message, talk):
             heard = Heard("human")
         elif route := local.taught_route(text):
             heard = Heard(route, reading)

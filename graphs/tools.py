@@ -98,7 +98,7 @@ class Toolbox:
         if len(orders) != 1:
             return "Ask the customer which order is meant." if orders else NOTHING
         # The amount is the order's own: a model does not get to choose one.
-        amount = {"amount": orders[0].amount} if action == "refund" else {}
+        amount = {"amount": orders[0].amount} if action == "refund" and orders[0].amount else {}
         args = {"order": orders[0].reference, **amount, **{k: v[:500] for k, v in said.items()}}
         runtime.context.proposals.append((action, args))
         return "Proposed."

@@ -10,7 +10,7 @@ from graphs.context import Usage
 from teranga.adapters.base import Adapter
 from teranga.domain.approvals import Action
 from teranga.domain.basket import Basket, Sale
-from teranga.domain.messages import Conversation, Outcome, Route
+from teranga.domain.messages import Conversation, Inbound, Outcome, Route
 from teranga.domain.orders import UNNUMBERED
 from teranga.domain.profile import Profile
 from teranga.domain.tickets import Reason
@@ -47,6 +47,8 @@ class Decision:
     # As the graph left it. It counts only with a `checkpoint_id`.
     basket: Basket | None = None
     sale: Sale | None = None
+    # A number that the customer has left for staff.
+    phone: str | None = None
 
     @property
     def recorded(self) -> dict[str, Any]:
@@ -74,7 +76,8 @@ class Commit:
         conversations.bump(
             connection,
             conversation.id,
-            name=new[-1].message.name or conversation.name,
+            name=self._name(conversation, new[-1].message),
+            phone=decision.phone or conversation.phone,
             user_id=new[-1].message.details.get("user_id") or conversation.user_id,
             language=decision.language or conversation.language,
             checkpoint_id=decision.checkpoint_id or conversation.checkpoint_id,
@@ -100,6 +103,11 @@ class Commit:
         self._act(conversation, decision, unanswered=bool(written) and not new[-1].message.notice)
         if decision.usage.calls:  # last, as every turn of the day updates this row
             usage.add(connection, self.profile.day_at(self.now), vars(decision.usage))
+
+    def _name(self, conversation: Conversation, message: Inbound) -> str | None:
+        if conversation.channel == "web":
+            return conversation.name or self.profile.say("visitor", number=conversation.id)
+        return (conversation.renamed_by and conversation.name) or message.name or conversation.name
 
     def _record(self, conversation: Conversation, new: list[Arrival]) -> None:
         for arrival in new:
@@ -128,7 +136,7 @@ class Commit:
             hand_over(connection, conversation.id, decision.reason, profile, now, announced=speaks)
         elif (
             unanswered
-            and not speaks
+            and (not speaks or decision.phone)
             and (ticket := tickets.unfinished(connection, conversation.id))
         ):
             tickets.change(connection, ticket, unread=True)

@@ -22,6 +22,7 @@ from teranga.store import changes, counters, orders, tickets
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN, MAX_TRIES, Lease, StaleError
 from teranga.store.mailbox import Letter, Mailboxes
+from worker import visitors
 from worker.commit import Commit, Decision
 from worker.intake import (
     RESTORED,
@@ -81,7 +82,8 @@ class Turns:
                 fetch_media(arrival, adapter, None if flood else self.transcriber)
         decision = self._decide(lease, situation, new, flood=flood, opted_out=opted_out)
         traces = [log_name(arrival.message.id) for arrival in new]
-        decision = replace(decision, details={**decision.details, "traces": traces})
+        phone = visitors.number_left(situation, [x.message for x in new], self.profile().country)
+        decision = replace(decision, details={**decision.details, "traces": traces}, phone=phone)
         # Two customers may want the last piece, so an order against a stock count is written alone.
         only = None if decision.sale and decision.sale.limits else lease.address
         with self.database.write(only) as connection:
@@ -121,6 +123,8 @@ class Turns:
     ) -> Decision:
         ticket, arrived = situation.ticket, [arrival.message for arrival in new]
         messages = [message for message in arrived if not (message.notice or says_stop(message))]
+        if not flood and (reply := visitors.own_reply(situation, arrived, self.profile())):
+            return Decision(reply, "simple", "answered")
         if (
             not messages
             or (ticket and ticket.silences_bot)
@@ -144,6 +148,7 @@ class Turns:
                 )
             if self._owner_has_written(lease):
                 raise StaleError
+        decision = visitors.with_where_to_look(decision, situation, self.profile())
         return decision if _may_speak(decision, ticket) else replace(decision, reply=None)
 
     def _context(self, situation: Situation) -> Context:

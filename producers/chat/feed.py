@@ -8,7 +8,9 @@ from typing import Any, Protocol
 
 from starlette.concurrency import run_in_threadpool
 
-from teranga.domain.messages import Address, Message
+from producers.chat.bubbles import bubble
+from teranga.domain.messages import Address
+from teranga.domain.profile import Profile
 from teranga.store import conversations, transcript
 from teranga.store.changes import Change
 from teranga.store.database import Database
@@ -31,7 +33,14 @@ class Changes(Protocol):
 
 
 class Feed:
-    def __init__(self, database: Database, mailboxes: Mailboxes, changes: Changes) -> None:
+    def __init__(
+        self,
+        database: Database,
+        mailboxes: Mailboxes,
+        changes: Changes,
+        profile: Callable[[], Profile],
+    ) -> None:
+        self._profile = profile
         self._database = database
         self._mailboxes = mailboxes
         self._changes = changes
@@ -48,30 +57,19 @@ class Feed:
                     yield _event(step=change.step)
                 else:
                     busy, messages = await run_in_threadpool(self._read, address, after)
-                    after = messages[-1].seq if messages else after
-                    yield _event(busy=busy, messages=[_public(message) for message in messages])
+                    after = messages[-1]["seq"] if messages else after
+                    yield _event(busy=busy, messages=messages)
                 change = await watch.next(_BUSY_SECONDS if busy else _IDLE_SECONDS)
 
-    def _read(self, address: Address, after: int) -> tuple[bool, list[Message]]:
+    def _read(self, address: Address, after: int) -> tuple[bool, list[dict[str, Any]]]:
         # The mailbox first, so that "not busy" means that the transcript holds everything.
         busy = self._mailboxes.pending(address) > 0
         with self._database.read() as connection:
             found = conversations.find(connection, address)
             latest = transcript.latest(connection, found.id, _HISTORY) if found else []
         new = (message for message in latest if message.seq > after)
-        return busy, [m for m in new if m.author == "customer" or m.status in _SENT]
-
-
-def _public(message: Message) -> dict[str, Any]:
-    """Field by field: an agent's login, the route, sources and errors are the shop's own."""
-    options = message.details.get("options", [])
-    return {
-        "seq": message.seq,
-        "id": message.id if message.author == "customer" else None,
-        "author": message.author,
-        "text": message.text or "",
-        "options": [{"id": option["id"], "title": option["title"]} for option in options],
-    }
+        shown = (m for m in new if m.author == "customer" or m.status in _SENT)
+        return busy, [bubble(m, self._profile(), found.language if found else None) for m in shown]
 
 
 def _event(**fields: object) -> str:

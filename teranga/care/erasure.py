@@ -8,7 +8,7 @@ from teranga.care import belongings
 from teranga.care.exclusion import leased
 from teranga.care.progress import Report
 from teranga.domain.messages import Address, Conversation
-from teranga.store import changes, conversations, erased_ids, lessons, schema, threads
+from teranga.store import changes, conversations, erased_ids, lessons, schema, search, threads
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
 
@@ -30,6 +30,7 @@ def forget(
             threads.erase(connection, [address.key])  # a first turn that crashed leaves only that
             if conversation := conversations.find(connection, address):
                 erased |= erase(connection, conversation)
+                search.drop_deleted(connection)
         mailboxes.remove(address, letters)
     mailboxes.withdraw_jobs(address)
     changes.announce(mailboxes.redis, address, ticket=True)

@@ -11,7 +11,7 @@ from teranga.care.progress import Report, counted
 from teranga.care.staging import Staged
 from teranga.domain.delivery import DOUBT_SECONDS
 from teranga.domain.messages import CHORE_CHANNEL, Address, Inbound
-from teranga.store import binding, conversations, erased_ids, schema, threads, transcript
+from teranga.store import binding, conversations, erased_ids, schema, search, threads, transcript
 from teranga.store.database import Database
 from teranga.store.mailbox import Letter, Mailboxes
 
@@ -66,6 +66,7 @@ def restore(
         # Past every version read before, so that nothing begun on the old data can commit.
         ahead = max(version, _highest_version(connection)) + 1
         connection.execute(update(schema.conversations).values(version=ahead))
+        search.drop_deleted(connection)
         mail = {
             address: _unerased(connection, address, letters)
             for address, letters in staged.backup.mail()

@@ -9,7 +9,7 @@ from sqlalchemy import Column, Connection, Table, delete, exists, or_, select, t
 from teranga.care import belongings
 from teranga.care.erasure import EXPIRED, anonymise, erase_threads, keep_ids
 from teranga.domain.messages import CHORE_CHANNEL, Address
-from teranga.store import conversations, lessons, orders, schema
+from teranga.store import approvals, conversations, lessons, orders, schema, search
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 
@@ -39,6 +39,8 @@ class Retention:
                     _erase_old(connection, conversation_id, cutoff)
             time.sleep(_PAUSE_SECONDS)
         with self.database.write() as connection:
+            if any(found):
+                search.drop_deleted(connection)
             unmatched = delete(schema.sends).filter_by(message_seq=None)
             connection.execute(unmatched.where(schema.sends.c.created_at < cutoff))
 
@@ -61,7 +63,7 @@ def _is_unfinished(connection: Connection, conversation_id: int) -> bool:
     owing = {
         schema.tickets: schema.tickets.c.closed_at.is_(None),
         schema.orders: orders.UNFINISHED,
-        schema.approvals: schema.approvals.c.due_at.is_not(None),
+        schema.approvals: schema.approvals.c.due_at.is_not(None) | approvals.WAITING,
         schema.messages: schema.messages.c.due_at.is_not(None),
     }
     found = (exists().where(t.c.conversation_id == conversation_id, c) for t, c in owing.items())

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 import tomlkit
 
 from teranga.care.shop_sync import ShopSync
 from teranga.domain.profile import Profile
+from teranga.knowledge import versions
+from teranga.knowledge.causes import Cause
+from teranga.knowledge.example import example_files
 from teranga.knowledge.own_files import own_files
 from teranga.knowledge.profile_file import EXAMPLE_SHOP
+from teranga.knowledge.reading import UnreadableError, read_file
 from teranga.knowledge.reading.decoding import decode
+from teranga.knowledge.reading.findings import Finding
+from teranga.knowledge.shop import source_of
 from teranga.knowledge.vetting import UploadError, count_entries, name_for
 from teranga.knowledge.watched import write_whole
 from teranga.store import kept_files
@@ -22,8 +28,25 @@ from teranga.store.database import Database
 class Upload:
     name: str
     count: int
-    # Set when it is not saved yet: how many entries the file in use has.
-    would_replace: int | None = None
+    # Set when it is not in use yet, but kept until staff confirm it.
+    pending_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """What a pending upload would do."""
+
+    id: int
+    name: str
+    # The file that it seems a new version of, if any.
+    replaces: str | None
+    count: int
+    count_before: int
+    differences: list[versions.Difference]
+
+    @property
+    def loses_most(self) -> bool:
+        return self.count * 2 < self.count_before
 
 
 @dataclass(frozen=True)
@@ -50,20 +73,28 @@ class Uploads:
     def save(
         self, filename: str, data: bytes, *, as_orders: bool, public_phones: bool = False
     ) -> Upload:
-        """Read the file whole, then save it. One that loses most entries waits for `put_back`."""
-        files = self.files()
-        name = name_for(filename, files, as_orders=as_orders)
+        """Read the file whole, then save it.
+
+        One that loses most entries, or seems another's new version, waits for `put_back`.
+        """
+        name = name_for(filename, self.files(), as_orders=as_orders)
         count = count_entries(name, data, self.profile(), public_phones=public_phones)
-        before = 0
-        with suppress(KeyError, OSError, UploadError):
-            before = count_entries(name, files[name].read_bytes(), self.profile())
-        if self.is_own and count * 2 < before:
+        earlier = self._earlier_version(name, data)
+        if self.is_own and earlier and (earlier != name or count * 2 < self._count(earlier)):
             with self.database.write() as connection:
                 kept_files.remove(connection, name=name, state="pending")
-                kept_files.add(connection, name, "pending", data, self.database.now())
-            return Upload(name, count, before)
+                kept = kept_files.add(connection, name, "pending", data, self.database.now())
+            return Upload(name, count, kept)
         self._write(name, data)
         return Upload(name, count)
+
+    def replacement(self, kept_id: int) -> Replacement:
+        name, data = self._kept(kept_id)
+        earlier = self._earlier_version(name, data)
+        old = self._findings(earlier, self.files()[earlier].read_bytes()) if earlier else []
+        new = self._findings(name, data, roles_of=earlier)
+        counts = count_entries(name, data, self.profile()), self._count(earlier) if earlier else 0
+        return Replacement(kept_id, name, earlier, *counts, versions.differences(old, new))
 
     def set_roles(self, name: str, roles: Mapping[str, str]) -> None:
         """Say in `shop.toml` what some columns of a file hold. Its comments stay."""
@@ -79,14 +110,18 @@ class Uploads:
         if name != "shop.toml" and name in self.files():
             self._write(name, None)
 
-    def put_back(self, kept_id: int) -> Upload:
+    def put_back(self, kept_id: int, instead_of: str | None = None) -> Upload:
         """Put a kept version in use. The one that it replaces is kept in its turn."""
-        with self.database.read() as connection:
-            if (kept := kept_files.get(connection, kept_id)) is None:
-                raise UploadError("gone")
-        name, data = kept
+        name, data = self._kept(kept_id)
+        earlier = instead_of if instead_of in self.files() and _is_knowledge(instead_of) else None
+        name = _renamed(name, earlier)
         count = count_entries(name, data, self.profile())
+        # Before the file: a column that she marked as private must never be read as public.
+        if earlier and name != earlier and (roles := source_of(earlier, self.profile()).roles):
+            self.set_roles(name, roles)
         self._write(name, data)
+        if earlier and name != earlier:
+            self._write(earlier, None)
         self.discard(kept_id)
         return Upload(name, count)
 
@@ -94,6 +129,39 @@ class Uploads:
         with self.database.write() as connection:
             if kept_files.get(connection, kept_id):
                 kept_files.remove(connection, id=kept_id)
+
+    def _kept(self, kept_id: int) -> tuple[str, bytes]:
+        with self.database.read() as connection:
+            if (kept := kept_files.get(connection, kept_id)) is None:
+                raise UploadError("gone")
+        return kept
+
+    def _earlier_version(self, name: str, data: bytes) -> str | None:
+        """The file of the same name; else one with most of the same entries, or a like name."""
+        files = self.files()
+        if name in files or not _is_knowledge(name):
+            return name if name in files else None
+        new, examples = self._findings(name, data), example_files(files).names
+        likeness = {
+            other: versions.shared_entries(self._findings(other, path.read_bytes()), new)
+            + versions.is_named_alike(name, other)
+            for other, path in files.items()
+            if _is_knowledge(other) and other not in examples
+        }
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        return best if best and likeness[best] >= 0.5 else None
+
+    def _findings(self, name: str, data: bytes, roles_of: str | None = None) -> list[Finding]:
+        source = source_of(name, self.profile())
+        source = replace(source, roles=source_of(roles_of or name, self.profile()).roles)
+        with suppress(UnreadableError):
+            return read_file(source, data) if _is_knowledge(name) else []
+        return []
+
+    def _count(self, name: str) -> int:
+        with suppress(OSError, UploadError):
+            return count_entries(name, self.files()[name].read_bytes(), self.profile())
+        return 0
 
     def _write(self, name: str, data: bytes | None) -> None:
         if not self.is_own:
@@ -112,6 +180,15 @@ class Uploads:
             else:
                 write_whole(path, data)
         except OSError as error:
-            raise UploadError("not_written", error.strerror or "") from None
+            raise UploadError("not_written", Cause("system", {"detail": error.strerror})) from None
         with self.database.write() as connection:
             kept_files.remove(connection, name=name, state="pending")
+
+
+def _is_knowledge(name: str | None) -> bool:
+    return bool(name and name.startswith("knowledge/"))
+
+
+def _renamed(name: str, earlier: str | None) -> str:
+    """A new version takes the old one's name, and keeps its own format."""
+    return str(PurePosixPath(earlier).with_suffix(PurePosixPath(name).suffix)) if earlier else name

@@ -46,7 +46,7 @@ def catalogue_of(shop: Shop) -> dict[str, Any]:
     ]
     fields = ("id", "places", "fee", "delay", "served", "free_from", "source")
     unreadable = [
-        {"source": name.removeprefix("knowledge/"), "cell": "", "cause": cause}
+        {"source": name.removeprefix("knowledge/"), "cell": "", "cause": str(cause)}
         for name, cause in shop.problems.items()
     ]
     return {
@@ -55,7 +55,10 @@ def catalogue_of(shop: Shop) -> dict[str, Any]:
         "zones": [{name: getattr(zone, name) for name in fields} for zone in shop.catalogue.zones],
         "minimum_order": shop.catalogue.minimum_order,
         "tables": [vars(layout) | {"columns": dict(layout.columns)} for layout in shop.layouts],
-        "held_back": [*map(vars, shop.notices), *unreadable],
+        "held_back": [
+            *(vars(one) | {"cause": str(one.cause)} for one in shop.notices),
+            *unreadable,
+        ],
     }
 
 

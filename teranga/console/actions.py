@@ -2,7 +2,6 @@
 
 import hashlib
 from typing import Annotated, Literal
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
@@ -20,7 +19,7 @@ from teranga.review.refusals import ConflictError
 
 Act = Literal[
     "claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund",
-    "change_order", "canned",
+    "change_order", "canned", "rename",
 ]  # fmt: skip
 
 
@@ -53,10 +52,8 @@ def action_routes(
     router = APIRouter(prefix="/conversations/{conversation_id}")
 
     @router.get("", dependencies=[Depends(pages.agent)])
-    def show(
-        request: Request, conversation_id: int, before: RowId = None, corrected: RowId = None
-    ) -> Response:
-        return page.render(request, conversation_id, before, corrected=corrected)
+    def show(request: Request, conversation_id: int, before: RowId = None) -> Response:
+        return page.render(request, conversation_id, before)
 
     @router.post("/{act}")
     def do(
@@ -70,7 +67,6 @@ def action_routes(
         if act == "canned":  # only with no script
             draft = f"{form.text}\n{pages.profile().canned.get(form.title, '')}".strip()
             return page.render(request, conversation_id, draft=draft)
-        composed = act in {"reply", "note"}
         try:
             if form.ticket and queue.ticket(form.ticket).conversation_id != conversation_id:
                 raise BadInputError("the ticket belongs to another conversation")
@@ -79,6 +75,8 @@ def action_routes(
                 page.check_reachable(conversation)
             if act == "refund" or act == "change_order":
                 approvals.propose(conversation.address, agent, act, _args(act, form), form.once)
+            elif act == "rename":
+                queue.rename(conversation_id, agent, form.text)
             elif act == "note":
                 if not history:
                     raise ConflictError("a note needs a ticket")
@@ -88,12 +86,11 @@ def action_routes(
             else:
                 _pass_on(queue, pages, agent, act, form)
         except REFUSED as error:
-            draft = form.text if composed else ""
-            return page.render(request, conversation_id, refusal=Refusal.of(error), draft=draft)
-        if act in {"close", "release", "hand"}:
-            return RedirectResponse("/", 303)
-        sent = "?" + urlencode({"sent": form.key}) if composed else ""
-        return RedirectResponse(f"/conversations/{conversation_id}{sent}", 303)
+            draft = form.text if act in {"reply", "note", "hand"} else ""
+            again = {"draft": draft, "typed": {"form": act, **vars(form)}}
+            return page.render(request, conversation_id, None, Refusal.of(error), **again)
+        is_left = act in {"close", "release", "hand"}
+        return RedirectResponse("/" if is_left else f"/conversations/{conversation_id}", 303)
 
     return router
 
@@ -121,7 +118,7 @@ def _pass_on(queue: ReviewQueue, pages: Pages, agent: str, act: Act, form: Poste
     elif act == "take_over":
         queue.take_over(form.ticket, agent, form.colleague)
     elif form.colleague in {account.name for account in pages.accounts.listed()}:
-        queue.hand_to(form.ticket, agent, form.colleague)
+        queue.hand_to(form.ticket, agent, form.colleague, as_typed(form.text))
     else:
         raise BadInputError("there is no such colleague")
 
@@ -130,5 +127,4 @@ def _args(act: Act, form: Posted) -> dict[str, str]:
     order = checked_id(form.order.strip(), "order")
     if act == "change_order":
         return {"order": order, "change": form.words}
-    amount = checked_id(form.amount.strip(), "amount")
-    return {"order": order, "amount": amount, **({"reason": form.words} if form.text else {})}
+    return {"order": order, "amount": form.amount, **({"reason": form.words} if form.text else {})}

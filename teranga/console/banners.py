@@ -1,16 +1,19 @@
 """Finds what is wrong with the whole shop, for the top of every page."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from redis import Redis, RedisError
 
+from teranga.console.wording import Wording
 from teranga.domain.disk import LowDisk
+from teranga.domain.limits import storable
+from teranga.knowledge.causes import Cause
 from teranga.store import staff_messages, switches, vitals
 from teranga.store.database import Database
 
-Say = Callable[..., str]
 _TICKETS_NAMED = 10
 
 
@@ -21,7 +24,8 @@ class Banners:
     quiet_seconds: float
     low_disk: Callable[[], LowDisk | None]
 
-    def faults(self, say: Say) -> Iterator[str]:
+    def faults(self, wording: Wording) -> Iterator[str]:
+        say = wording.say
         if low := self.low_disk():
             yield say("banner.disk", folder=low.folder, free=low.free_mb)
         with suppress(RedisError):
@@ -35,7 +39,8 @@ class Banners:
             unreadable = switches.faults(connection, switches.FILE_FAULT)
             missed = staff_messages.failures(connection, self.database.now())
         for name, cause in unreadable.items():
-            yield say("banner.file", name=name, cause=cause)
+            said = Cause(**json.loads(cause)).said(wording.language)
+            yield say("banner.file", name=name, cause=storable(said))
         for channel, code in refused.items():
             yield say("banner.account", channel=say(f"channel.{channel}"), code=code)
         for agent, cause in {agent: cause for agent, _, cause in missed}.items():

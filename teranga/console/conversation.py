@@ -3,18 +3,32 @@
 from typing import Any
 
 from fastapi import Request, Response
+from sqlalchemy import Connection
 
 from teranga.console.media import Attachment
 from teranga.console.pages import Pages
 from teranga.console.records import Records
 from teranga.console.refusals import Refusal
+from teranga.domain.approvals import Approval
 from teranga.domain.delivery import AWAITING_CUSTOMER
+from teranga.domain.lessons import Lesson
 from teranga.domain.messages import Conversation, Message
+from teranga.domain.text import tokens
 from teranga.domain.tickets import Note, Ticket
 from teranga.review import reach
 from teranga.review.queue import resend_id
 from teranga.review.refusals import NotFoundError
-from teranga.store import accounts, approvals, baskets, inbox, media, notes, orders, tickets
+from teranga.store import (
+    accounts,
+    approvals,
+    baskets,
+    inbox,
+    lessons,
+    media,
+    notes,
+    orders,
+    tickets,
+)
 
 PAGE = 60
 
@@ -46,16 +60,19 @@ class ConversationPage:
         with self._pages.database.read() as connection:
             messages = inbox.messages_before(connection, conversation_id, before, PAGE + 1)
             files = media.of(connection, [message.seq for message in messages])
-            written = notes.of(connection, conversation_id)
+            written: list[Note | Approval] = [*notes.of(connection, conversation_id)]
             proposals = approvals.of(connection, conversation_id)
+            refunds = approvals.refunds(connection) if proposals else []
+            corrections = _corrections(connection, conversation_id)
             staff = accounts.listed(connection)
             basket = baskets.of(connection, conversation_id)
             placed = orders.of(connection, conversation_id)
         more, messages = len(messages) > PAGE, messages[-PAGE:]
+        written += [one for one in proposals if one.decided_at and one.action != "reply"]
         if more:
-            written = [note for note in written if note.created_at >= messages[0].created_at]
+            written = [note for note in written if _time(note) >= messages[0].created_at]
         if before and messages:
-            written = [note for note in written if note.created_at <= messages[-1].created_at]
+            written = [note for note in written if _time(note) <= messages[-1].created_at]
         adapter = self._pages.adapters.get(conversation.channel)
         path = f"/conversations/{conversation_id}"
         return self._pages.render(
@@ -77,6 +94,8 @@ class ConversationPage:
             before=before,
             resent=_resent(messages, history),
             approvals=proposals,
+            refunds=refunds,
+            corrections=corrections,
             staff=[account.name for account in staff],
             basket=basket,
             orders=placed,
@@ -87,12 +106,27 @@ class ConversationPage:
         )
 
 
-def _merged(messages: list[Message], written: list[Note]) -> list[Message | Note]:
-    """Notes go in by their time, and messages keep the transcript's order."""
-    lines: list[Message | Note] = []
-    waiting = list(written)
+def _corrections(
+    connection: Connection, conversation_id: int
+) -> dict[int | None, tuple[Lesson, str | None]]:
+    """By a reply's `seq`: its latest correction, and the answer since taught for its question."""
+    hers = lessons.listed(connection, "accepted", conversation_id=conversation_id)
+    corrections = [lesson for lesson in reversed(hers) if lesson.reply_seq]
+    entries = lessons.listed(connection, "accepted", kind="faq") if corrections else []
+    taught = {tuple(tokens(entry.question)): entry.answer for entry in entries}
+    return {x.reply_seq: (x, taught.get(tuple(tokens(x.question)))) for x in corrections}
+
+
+def _time(line: Note | Approval) -> float:
+    return line.created_at if isinstance(line, Note) else line.decided_at or 0
+
+
+def _merged(messages: list[Message], written: list[Note | Approval]) -> list[object]:
+    """Notes and decisions go in by their time, and messages keep the transcript's order."""
+    lines: list[object] = []
+    waiting = sorted(written, key=_time)
     for message in messages:
-        while waiting and waiting[0].created_at < message.created_at:
+        while waiting and _time(waiting[0]) < message.created_at:
             lines.append(waiting.pop(0))
         lines.append(message)
     return [*lines, *waiting]

@@ -1,4 +1,4 @@
-"""The list of approvals, and deciding one."""
+"""The list of approvals, deciding one, and marking one as carried out."""
 
 import json
 from typing import Annotated, Any
@@ -11,80 +11,89 @@ from teranga.console.pages import Pages
 from teranga.console.refusals import REFUSED, Refusal
 from teranga.domain.approvals import Approval, Verdict
 from teranga.domain.limits import BadInputError
+from teranga.domain.money import Currency
+from teranga.domain.refunds import with_plain_amount
 from teranga.domain.text import as_typed
 from teranga.review.approvals import Approvals
-from teranga.review.refusals import DecidedError, NotFoundError
+from teranga.review.refusals import DecidedError
 from teranga.store import approvals as rows
 
-PAGE = 30
+PAGE = 60
+# A decided card keeps its place this long, so that no other slides under a finger.
+KEPT_SECONDS = 120
 
 
 def decision_routes(pages: Pages, page: ConversationPage, approvals: Approvals) -> APIRouter:
     router = APIRouter(prefix="/approvals")
+    Agent = Annotated[str, Depends(pages.acting_agent)]  # noqa: N806
 
-    def listing(request: Request, refusal: Refusal | None = None) -> Response:
-        decided = [one for one in approvals.listed(None, 100) if one.status != "pending"]
-        return pages.render(
-            request,
-            "approvals.html",
-            pending=approvals.listed("pending", PAGE),
-            decided=decided[:10],
-            refusal=refusal,
-            here="/approvals",
-        )
-
-    def existing(approval_id: int) -> Approval:
+    def listing(request: Request, **values: Any) -> Response:
         with pages.database.read() as connection:
-            if approval := rows.get(connection, approval_id):
-                return approval
-        raise NotFoundError("there is no such approval")
+            waiting = rows.waiting(connection, pages.database.now() - KEPT_SECONDS, PAGE)
+            latest, refunds = rows.listed(connection, None, 100), rows.refunds(connection)
+        decided = [one for one in latest if one.status != "pending" and one not in waiting]
+        values |= {"waiting": waiting, "decided": decided[:10], "refunds": refunds}
+        return pages.render(request, "approvals.html", here="/approvals", **values)
+
+    def answer(request: Request, approval: Approval, back: str, **refused: Any) -> Response:
+        in_chat, chat = back == "conversation", approval.conversation_id
+        if refused:
+            return page.render(request, chat, **refused) if in_chat else listing(request, **refused)
+        return RedirectResponse(f"/conversations/{chat}" if in_chat else "/approvals", 303)
 
     @router.get("", dependencies=[Depends(pages.agent)])
     def show(request: Request) -> Response:
         return listing(request)
 
+    @router.post("/{approval_id}/done")
+    def mark_done(
+        request: Request, agent: Agent, approval_id: int, back: Annotated[str, Form()] = ""
+    ) -> Response:
+        return answer(request, approvals.mark_done(approval_id, agent), back)
+
     @router.post("/{approval_id}/{verdict}")
     def decide(
         request: Request,
-        agent: Annotated[str, Depends(pages.acting_agent)],
+        agent: Agent,
         approval_id: int,
         verdict: Verdict,
         typed: Annotated[dict[str, str], Depends(_typed_args)],
         back: Annotated[str, Form()] = "",
     ) -> Response:
-        approval, in_chat = existing(approval_id), back == "conversation"
+        """What she has typed counts, whichever button accepts."""
+        approval, edits = approvals.approval(approval_id), {}
         try:
-            edits = _edits(approval.args, typed) if verdict == "edit" else None
-            verdict = "accept" if verdict == "edit" and not edits else verdict
+            if verdict != "reject":
+                edits = _edits(approval, typed, pages.profile().currency)
+                verdict = "edit" if edits else "accept"
             approvals.decide(approval_id, agent, verdict, edits or None)
         except REFUSED as error:
-            if not _repeats(error, agent, verdict):
-                refusal = Refusal.of(error)
-                if in_chat:
-                    return page.render(request, approval.conversation_id, refusal=refusal)
-                return listing(request, refusal)
-        path = f"/conversations/{approval.conversation_id}" if in_chat else "/approvals"
-        return RedirectResponse(path, 303)
+            if edits or not _repeats(error, agent, verdict):
+                again = {"form": approval.id, **typed}
+                return answer(request, approval, back, refusal=Refusal.of(error), typed=again)
+        return answer(request, approval, back)
 
     return router
 
 
 async def _typed_args(request: Request) -> dict[str, str]:
     fields = (await request.form()).items()
-    return {name[4:]: str(value) for name, value in fields if name.startswith("arg.")}
+    return {name: str(value) for name, value in fields if name.startswith("arg.")}
 
 
-def _edits(args: dict[str, Any], typed: dict[str, str]) -> dict[str, Any]:
+def _edits(approval: Approval, typed: dict[str, str], currency: Currency) -> dict[str, Any]:
     """What she changed. A number stays a number, since the shop's endpoint expects one."""
     edits: dict[str, Any] = {}
-    for name in args.keys() & typed.keys():
-        old, text = args[name], as_typed(typed[name])
-        if text == ("" if old is None else as_typed(str(old))):
+    for name, old in approval.args.items():
+        shown = "" if old is None else as_typed(str(old))
+        if (text := as_typed(typed.get(f"arg.{name}", shown))) == shown:
             continue
+        if approval.action == "refund" and name == "amount":
+            text = with_plain_amount({name: text}, currency)[name]
         if not text:
             raise BadInputError("a value cannot be emptied")
         edits[name] = _like(old, text) if isinstance(old, int | float) else text
-    return {name: value for name, value in edits.items() if value != args[name]}
+    return {name: value for name, value in edits.items() if value != approval.args[name]}
 
 
 def _like(old: float, text: str) -> object:
@@ -100,7 +109,8 @@ def _like(old: float, text: str) -> object:
 
 def _repeats(error: Exception, agent: str, verdict: Verdict) -> bool:
     """Whether this is her own decision again, from a double tap."""
-    same = {"accept": {"accepted", "edited"}, "edit": {"edited"}, "reject": {"rejected"}}
     return (
-        isinstance(error, DecidedError) and error.agent == agent and error.status in same[verdict]
+        isinstance(error, DecidedError)
+        and error.agent == agent
+        and (error.status == "rejected") == (verdict == "reject")
     )

@@ -15,9 +15,11 @@ from jinja2 import Environment, FileSystemLoader
 
 from teranga.adapters.base import Adapter, phone_of, same_secret
 from teranga.console.banners import Banners
-from teranga.console.wording import LANGUAGES, Wording
+from teranga.console.wording import Wording
 from teranga.domain.profile import Profile
+from teranga.domain.refunds import shown_args, twins
 from teranga.domain.views import BasketView
+from teranga.domain.wording import Language
 from teranga.staff.accounts import LOGIN_SECONDS, Accounts
 from teranga.store import inbox, switches
 from teranga.store.database import Database
@@ -110,12 +112,14 @@ class Pages:
         )
         response.set_cookie(name, value, seconds, httponly=True, secure=secure)
 
+    def language(self, request: Request) -> Language:
+        return "en" if request.cookies.get(LANGUAGE_COOKIE) == "en" else "fr"
+
     def render(self, request: Request, template: str, /, **values: Any) -> HTMLResponse:
         """A page that shows a `refusal` has its status."""
-        chosen = request.cookies.get(LANGUAGE_COOKIE, "")
-        language, profile = chosen if chosen in LANGUAGES else LANGUAGES[0], self.profile()
+        language, profile = self.language(request), self.profile()
         wording = Wording(language, profile, self.database.now())
-        shared = {
+        shared: dict[str, Any] = {
             "t": wording.say,
             "moment": wording.moment,
             "since": wording.since,
@@ -125,6 +129,9 @@ class Pages:
                 order.phone or phone_of(order.address, self.adapters, profile.country)
             ),
             "basket_view": BasketView.of,
+            "shown_args": lambda approval: shown_args(approval, profile.currency, language),
+            "twins": twins,
+            "typed": {},
             "now": wording.now,
             "language": language,
             "shop": profile.name,
@@ -135,9 +142,9 @@ class Pages:
         }
         if shared["agent"]:
             with self.database.read() as connection:
-                shared["nav_counts"] = inbox.counts(connection)
+                shared["nav_counts"] = inbox.counts(connection, request.state.agent)
                 shared["bot_paused_by"] = switches.current(connection).get(switches.PAUSED)
-            shared["faults"] = list(self._banners.faults(wording.say))
+            shared["faults"] = list(self._banners.faults(wording))
         page = self._templates.get_template(template).render(shared | values)
         refusal = values.get("refusal")
         return HTMLResponse(page, refusal.status if refusal else 200, _HEADERS)

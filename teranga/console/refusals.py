@@ -4,10 +4,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from fastapi import Request, Response
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 
 from teranga.console.pages import Pages, StaleFormError
 from teranga.domain.limits import BadInputError
+from teranga.domain.refunds import AmountError
 from teranga.review import refusals
 from teranga.store.outages import OUTAGES
 
@@ -19,8 +22,10 @@ _KNOWN: dict[type[Exception], tuple[int, str]] = {
     refusals.DecidedError: (409, "decided"),
     refusals.OptedOutError: (409, "opted_out"),
     refusals.WindowClosedError: (409, "window_closed"),
+    refusals.EditedError: (409, "edited"),
     refusals.ConflictError: (409, "conflict"),
     refusals.NotFoundError: (404, "not_found"),
+    AmountError: (422, "amount"),
     BadInputError: (422, "invalid"),
     RequestValidationError: (422, "invalid"),
     StaleFormError: (403, "stale"),
@@ -48,5 +53,17 @@ def as_page(pages: Pages) -> Callable[[Request, Exception], Awaitable[Response]]
         # Shown with no agent, and so with no counts: the database may be what failed.
         request.state.agent = None
         return pages.render(request, "refusal.html", refusal=Refusal.of(error))
+
+    return respond
+
+
+def unknown_address(pages: Pages) -> Callable[[Request, Exception], Awaitable[Response]]:
+    """A person gets a page, and a program the API's JSON."""
+
+    async def respond(request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException) and request.url.path.startswith(("/v1", "/webhooks")):
+            return await http_exception_handler(request, error)
+        status = getattr(error, "status_code", 404)
+        return pages.render(request, "refusal.html", refusal=Refusal(status, "not_found"))
 
     return respond

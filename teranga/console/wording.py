@@ -7,8 +7,6 @@ from teranga.domain.money import Currency
 from teranga.domain.profile import Profile
 from teranga.domain.wording import locale
 
-LANGUAGES = ("fr", "en")
-
 
 @dataclass(frozen=True)
 class Wording:

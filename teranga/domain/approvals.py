@@ -12,6 +12,7 @@ ApprovalStatus = Literal["pending", "accepted", "edited", "rejected", "expired",
 # done: it happened. task: a person must do it. failed: the shop's endpoint did not confirm it.
 Result = Literal["done", "task", "failed", "dropped"]
 
+TO_DO: tuple[Result, ...] = ("task", "failed")
 MAX_ARGS = 20
 
 
@@ -43,6 +44,11 @@ class Approval:
     @property
     def address(self) -> Address:
         return Address(self.channel, self.customer)
+
+    @property
+    def is_to_do(self) -> bool:
+        """Whether it is accepted, and waits for a person to carry it out."""
+        return self.result in TO_DO
 
 
 def checked_args(action: Action, args: dict[str, Any]) -> dict[str, Any]:

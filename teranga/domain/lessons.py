@@ -1,5 +1,6 @@
 """A lesson: something that staff have taught the bot, or are asked whether to."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -27,6 +28,12 @@ class Lesson:
     created_at: float
     # Its `cuts` while it is pending. They hold names and numbers, so they go with the decision.
     details: dict[str, list[str]] | None = field(default=None, compare=False)
+    # The bot's reply that it corrects.
+    reply_seq: int | None = None
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(f"{self.question}\n{self.answer}".encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,10 @@ STORED_CHANNELS = frozenset({"api", "web"})
 CHORE_CHANNEL = "chore"
 
 
+# The id of the choice, under any menu, that asks for a person.
+PERSON = "person"
+
+
 class Option(TypedDict):
     """A choice on a menu."""
 
@@ -142,6 +146,10 @@ class Conversation:
     opted_out_at: float | None
     # The id that the provider always gives, where `customer` is a phone that it may withhold.
     user_id: str | None
+    # The agent who gave her `name`, which the provider's then does not replace.
+    renamed_by: str | None = None
+    # A number that she left for staff. Nothing proves it hers, so it unlocks nothing.
+    phone: str | None = None
 
     @property
     def address(self) -> Address:

@@ -25,14 +25,16 @@ class Quoting:
 
     def offer(self, variant: Variant, *, short: bool = False) -> str:
         """Its name and its price, or that it is sold out. `short` leaves out tiers and facts."""
+        return self("offer", name=variant.name, price=self.price(variant, short=short))
+
+    def price(self, variant: Variant, *, short: bool = False) -> str:
         if not variant.available:
-            return self("offer", name=variant.name, price=self("sold_out"))
+            return self("sold_out")
         if variant.price is None:
-            return self("offer", name=variant.name, price=variant.price_text or self("on_request"))
+            return variant.price_text or self("on_request")
         tiers = (self("tier", price=self.money(p), count=n) for n, p in sorted(variant.tiers))
         extras = "" if short else ", ".join([*tiers, *variant.facts])
-        price = self.money(variant.price) + (f" ({extras})" if extras else "")
-        return self("offer", name=variant.name, price=price)
+        return self.money(variant.price) + (f" ({extras})" if extras else "")
 
     def sold_out(self, variant: Variant) -> str:
         usual = (
@@ -49,11 +51,14 @@ class Quoting:
         price = price if len(prices) == 1 else self("from_price", price=price)
         return self("offer", name=variants[0].product, price=price)
 
+    def fee(self, zone: Zone) -> str:
+        unpriced = "free" if zone.fee == 0 else "it_depends" if zone.facts else "on_request"
+        return self.money(zone.fee) if zone.fee else self(unpriced)
+
     def delivery(self, zone: Zone, place: str) -> str:
         if not zone.served:
             return self("not_served", place=place)
-        unpriced = "free" if zone.fee == 0 else "it_depends" if zone.facts else "on_request"
-        fee = self.money(zone.fee) if zone.fee else self(unpriced)
+        fee = self.fee(zone)
         extras = [self("delay", time=zone.delay)] if zone.delay else []
         extras += zone.facts
         if zone.free_from and zone.fee:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from teranga.domain.catalogue import Catalogue, Variant, Zone
 from teranga.domain.money import Currency
 from teranga.domain.text import tokens
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading import fees, terms
 from teranga.knowledge.reading.findings import Finding, Notice
@@ -25,7 +26,7 @@ def assemble(findings: Sequence[Finding], currency: Currency) -> tuple[Catalogue
         threshold, scope = currency.parse(found["amount"]), _scope(sentence, zones)
         zones = [replace(zone, free_from=threshold) if zone in scope else zone for zone in zones]
         if zones and not scope:
-            cause = "free delivery is for a place that no zone names, so totals do not apply it"
+            cause = Cause("free_elsewhere")
             notices.append(Notice(source, sentence, cause))
     minimums = {
         currency.parse(m["amount"]) or 0 for m, _, _ in terms.stated(terms.MINIMUM_ORDER, passages)
@@ -44,8 +45,8 @@ def _undisputed(variants: list[Variant], notices: list[Notice]) -> list[Variant]
         priced = [twin for twin in twins if twin.price is not None] or twins
         if len({twin.price for twin in priced}) > 1:
             other = next(twin for twin in priced if twin.price != priced[0].price)
-            cause = f"{other.name} has another price in {priced[0].source}, {priced[0].cell}"
-            notices.append(Notice(other.source, other.cell, f"{cause}, so neither is quoted"))
+            where = {"name": other.name, "source": priced[0].source, "cell": priced[0].cell}
+            notices.append(Notice(other.source, other.cell, Cause("two_prices", where)))
             kept.append(replace(priced[0], price=None))
         else:
             kept.append(priced[0])
@@ -59,8 +60,8 @@ def _zones(zones: list[Zone], notices: list[Notice]) -> list[Zone]:
     for zone in zones:
         for place in zone.places:
             if (other := first.setdefault(tuple(tokens(place)), zone)).fee != zone.fee:
-                cause = f"{place} has another fee in {other.source}, {other.cell}"
-                notices.append(Notice(zone.source, zone.cell, f"{cause}, so neither is quoted"))
+                where = {"name": place, "source": other.source, "cell": other.cell}
+                notices.append(Notice(zone.source, zone.cell, Cause("two_fees", where)))
                 disputed[tuple(tokens(place))] = Zone((place,), source=zone.source)
     rest = [
         replace(zone, places=tuple(p for p in zone.places if tuple(tokens(p)) not in disputed))
@@ -102,7 +103,7 @@ def _with_wholesale(
         known = starts.pop() if len(starts) == 1 else 0
         tiers = tuple((start or known, price) for start, price in variant.tiers if start or known)
         if not known:
-            cause = 'wholesale prices are not used: say from how many, as in "Prix gros (dès 10)"'
+            cause = Cause("wholesale_from")
             unsaid[variant.source] = Notice(variant.source, "", cause)
         yield replace(variant, tiers=tiers)
     notices += unsaid.values()

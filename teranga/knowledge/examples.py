@@ -31,7 +31,7 @@ def parse_examples(data: bytes) -> list[Example]:
         if text is not None and route is not None and text != route:
             return [_example(line, text, route) for line in grid[position + 1 :] if line != row]
     if grid:
-        raise UnreadableError("it needs a header with the columns text and route")
+        raise UnreadableError("examples_header")
     return []
 
 
@@ -39,5 +39,5 @@ def _example(row: grids.Row, text: int, route: int) -> Example:
     cells = row.cells + [""] * max(text, route)
     if not (known := _ROUTES.get("_".join(tokens(cells[route])))) or not cells[text]:
         routes = ", ".join(get_args(Route))
-        raise UnreadableError(f"line {row.line} needs a text, and a route among {routes}")
+        raise UnreadableError("bad_example", line=row.line, routes=routes)
     return Example(cells[text], known)

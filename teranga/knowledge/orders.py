@@ -62,15 +62,13 @@ def _records(grid: grids.Grid, country: str) -> list[Record]:
     )
     places = _places(table.header)
     if missing := [name for field, name in _NEEDED.items() if field not in places]:
-        raise UnreadableError(f"it needs a column named {missing[0]}")
+        raise UnreadableError("missing_column", name=missing[0])
     records = []
     for row in table.rows:
         cells = {field: row.cells[place] for field, place in places.items()}
         phone = cells.pop("phone")
         if re.fullmatch(r"[\d.,]+E\+\d+", phone):
-            raise UnreadableError(
-                f"line {row.line}: a phone number was rounded: format that column as text"
-            )
+            raise UnreadableError("rounded_phone", line=row.line)
         if cells["reference"] and cells["status"]:
             records.append(Record(phones=phones_in(phone, country), **cells))
     return records

@@ -29,7 +29,8 @@ def parse_profile(data: bytes) -> Profile:
     try:
         return Profile.model_validate(tomllib.loads(decode(data)))
     except tomllib.TOMLDecodeError as error:
-        raise UnreadableError(f"it is not valid TOML: {error}") from None
+        raise UnreadableError("not_toml", detail=str(error)) from None
     except ValidationError as error:
         first = error.errors()[0]
-        raise UnreadableError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        name = ".".join(map(str, first["loc"]))
+        raise UnreadableError("bad_setting", name=name, detail=first["msg"]) from None

@@ -11,6 +11,7 @@ from teranga.domain.catalogue import Catalogue
 from teranga.domain.profile import Profile
 from teranga.domain.records import Record
 from teranga.knowledge.catalogue import assemble
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.example import example_files
 from teranga.knowledge.examples import Example, parse_examples
 from teranga.knowledge.orders import OrdersFile, orders_path
@@ -34,7 +35,7 @@ class Shop:
     # None when the shop keeps no such file.
     orders: list[Record] | None = None
     # The files that cannot be read, each with its cause.
-    problems: dict[str, str] = field(default_factory=dict)
+    problems: dict[str, Cause] = field(default_factory=dict)
     # When each file of `knowledge/` was last saved.
     saved_at: dict[str, float] = field(default_factory=dict)
     # Questions, each with an answer that staff tied it to and that no file now gives.
@@ -91,7 +92,7 @@ class ShopFolder:
         if findings != self._findings:
             self._findings, self._assembled = findings, assemble(findings, profile.currency)
         catalogue, notices = self._assembled
-        cause = "it is the example's, and the shop has files of its own"
+        cause = Cause("example")
         return Shop(
             profile,
             [finding for finding in findings if isinstance(finding, Passage)],

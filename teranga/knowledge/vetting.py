@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from teranga.domain.catalogue import Variant, Zone
 from teranga.domain.profile import Profile
 from teranga.domain.records import phones_in
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.examples import parse_examples
 from teranga.knowledge.orders import parse_orders
 from teranga.knowledge.own_files import ORDER_FILES, TOP_FILES, is_shared
@@ -21,9 +22,9 @@ _MAX_NAME_BYTES = 200
 
 
 class UploadError(Exception):
-    """`fault` is one word for the locales, and `cause` is the reader's, in English."""
+    """`fault` is one word for the locales, and `cause` is the reader's."""
 
-    def __init__(self, fault: str, cause: str = "") -> None:
+    def __init__(self, fault: str, cause: Cause | None = None) -> None:
         super().__init__(fault, cause)
         self.fault, self.cause = fault, cause
 
@@ -54,7 +55,7 @@ def count_entries(name: str, data: bytes, profile: Profile, *, public_phones: bo
     except EmptyError:
         count = 0
     except UnreadableError as error:
-        raise UploadError("unreadable", str(error)) from None
+        raise UploadError("unreadable", error.cause) from None
     if not count:
         raise UploadError("empty")
     return count

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.reading.decoding import UnreadableError
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
@@ -38,7 +39,7 @@ class Watched(Generic[T]):
     ) -> None:
         self.path = path
         self.value: T | None = None
-        self.problem: str | None = None
+        self.problem: Cause | None = None
         self._parse, self._settles = parse, settles
         self._stamp: Stamp | None = None
         name = hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:24]
@@ -61,12 +62,14 @@ class Watched(Generic[T]):
     def _read(self, size: int) -> None:
         try:
             if size > MAX_FILE_BYTES:
-                raise UnreadableError("it is larger than 10 MB: split it")
+                raise UnreadableError("too_large")
             data = self.path.read_bytes()
             self.value, self.problem = self._parse(data), None
         except Exception as error:  # noqa: BLE001 - no file may stop the others from being read
             self.problem = _cause(error)
-            log.warning("unreadable file", extra={"file": self.path.name, "cause": self.problem})
+            log.warning(
+                "unreadable file", extra={"file": self.path.name, "cause": str(self.problem)}
+            )
             if self.value is None and self._kept:
                 with suppress(Exception):
                     self.value = self._parse(self._kept.read_bytes())
@@ -77,10 +80,10 @@ class Watched(Generic[T]):
                     write_whole(self._kept, data)
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: Exception) -> Cause:
     if isinstance(error, UnreadableError):
-        return str(error)
-    return getattr(error, "strerror", None) or f"its reader failed ({type(error).__name__})"
+        return error.cause
+    return Cause("system", {"detail": getattr(error, "strerror", None) or type(error).__name__})
 
 
 def stamp_of(path: Path) -> Stamp | None:

@@ -12,8 +12,10 @@ from teranga.domain.approvals import Action, Approval, ApprovalStatus, Verdict, 
 from teranga.domain.limits import BadInputError, checked_id
 from teranga.domain.messages import Address
 from teranga.domain.profile import Profile
+from teranga.domain.refunds import AmountError, with_plain_amount
 from teranga.review import alerts
-from teranga.review.refusals import DecidedError, NotFoundError
+from teranga.review.outcomes import tell_outcome
+from teranga.review.refusals import ConflictError, DecidedError, NotFoundError
 from teranga.store import approvals, changes, conversations, events
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
@@ -38,6 +40,8 @@ def hold(
 
     It lapses halfway to the promised time, so that the ticket which follows can still keep it.
     """
+    with suppress(AmountError):  # the shop's own record may hold any text: staff then mend it
+        args = _checked(action, args, profile)
     approval = approvals.create(
         connection,
         **{"key": uuid.uuid4().hex, "details": {}, **values},
@@ -72,6 +76,10 @@ class Approvals:
         self._mailboxes = mailboxes
         self._profile = profile
 
+    def approval(self, approval_id: int) -> Approval:
+        with self._database.read() as connection:
+            return _existing(connection, approval_id)
+
     def listed(self, status: ApprovalStatus | None = None, limit: int = 100) -> list[Approval]:
         with self._database.read() as connection:
             return approvals.listed(connection, status, limit)
@@ -97,7 +105,7 @@ class Approvals:
                 connection,
                 conversation.id,
                 action,
-                args,
+                _checked(action, args, self._profile()),
                 self._profile(),
                 now,
                 key=key,
@@ -113,17 +121,17 @@ class Approvals:
         if (verdict == "edit") != bool(args):
             raise BadInputError("args go with the decision edit, and only with it")
         with self._database.write() as connection:
-            approval = approvals.get(connection, approval_id)
-            if approval is None:
-                raise NotFoundError("there is no such approval")
+            approval = _existing(connection, approval_id)
             if approval.status != "pending":
                 raise DecidedError(approval.status, approval.decided_by)
-            now = self._database.now()
+            now, args = self._database.now(), approval.args | (args or {})
+            if verdict != "reject":
+                args = _checked(approval.action, args, self._profile())
             approval = approvals.change(
                 connection,
                 approval,
                 status=_STATUS[verdict],
-                args=checked_args(approval.action, approval.args | (args or {})),
+                args=args,
                 decided_by=agent,
                 decided_at=now,
                 due_at=now,
@@ -131,8 +139,34 @@ class Approvals:
             events.add(connection, "approval.decided", approval, now)
         return self._told(approval)
 
+    def mark_done(self, approval_id: int, agent: str) -> Approval:
+        """Record that a person has carried it out, and tell the customer once."""
+        checked_id(agent, "agent")
+        with self._database.write() as connection:
+            approval, now = _existing(connection, approval_id), self._database.now()
+            if approval.is_to_do:
+                details = approval.details | {"done_by": agent}
+                approval = approvals.change(connection, approval, result="done", details=details)
+                events.add(connection, "approval.concluded", approval, now)
+                key = f"{approval.action}_made"
+                tell_outcome(connection, approval, key, agent, self._profile(), now)
+            elif approval.result != "done":
+                raise ConflictError("this approval has left nothing to do")
+        return self._told(approval)
+
     def _told(self, approval: Approval) -> Approval:
         with suppress(RedisError):
             self._mailboxes.wake(approval.address)
         changes.announce(self._mailboxes.redis, approval.address, ticket=True)
         return approval
+
+
+def _existing(connection: Connection, approval_id: int) -> Approval:
+    if approval := approvals.get(connection, approval_id):
+        return approval
+    raise NotFoundError("there is no such approval")
+
+
+def _checked(action: Action, args: dict[str, Any], profile: Profile) -> dict[str, Any]:
+    args = checked_args(action, args)
+    return with_plain_amount(args, profile.currency) if action == "refund" else args

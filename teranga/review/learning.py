@@ -19,7 +19,7 @@ from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Route
 from teranga.domain.text import as_typed, tokens
 from teranga.review.grouping import grouped_with, pending_suggestions, rephrasing
-from teranga.review.refusals import ConflictError, NotFoundError
+from teranga.review.refusals import ConflictError, EditedError, NotFoundError
 from teranga.review.suggesting import for_review, own_words, words_answered_by
 from teranga.store import conversations, lessons, transcript
 from teranga.store.database import Database
@@ -99,7 +99,8 @@ class Learning:
                 raise BadInputError("the customer's message has no words to learn from")
             kind: LessonKind = "route" if route else "wrong"
             words = {"question": question, "answer": None if route else reply.text}
-            earlier = lessons.listed(connection, "accepted", None, kind=kind, **words)
+            same = {"kind": kind, **words} if route else {"kind": kind, "reply_seq": reply_seq}
+            earlier = lessons.listed(connection, "accepted", None, **same)
             lessons.remove(connection, [lesson.id for lesson in earlier])
             return lessons.add(
                 connection,
@@ -109,14 +110,20 @@ class Learning:
                 status="accepted",
                 decided_by=checked_id(agent, "agent"),
                 route=route,
+                reply_seq=reply_seq,
                 **words,
             )
 
-    def edit(self, lesson_id: int, agent: str, question: str, answer: str | None = None) -> None:
-        """A FAQ entry's new answer holds for its phrasings too."""
+    def edit(
+        self, lesson_id: int, agent: str, question: str, answer: str | None = None, seen: str = ""
+    ) -> None:
+        """A FAQ entry's new answer holds for its phrasings too. `seen` is the digest she read."""
         with self._database.write() as connection:
             lesson = _accepted(connection, lesson_id)
             words = _checked(question, answer if lesson.kind == "faq" else None)
+            is_news = any(getattr(lesson, name) != text for name, text in words.items())
+            if is_news and seen not in {"", lesson.digest}:
+                raise EditedError
             if "answer" in words:
                 lessons.change(
                     connection, _phrasings_of(connection, lesson), answer=words["answer"]

@@ -6,9 +6,11 @@ from sqlalchemy import Connection
 
 from teranga.domain.approvals import Approval, Result
 from teranga.domain.profile import Profile
+from teranga.domain.quoting import Quoting
+from teranga.domain.refunds import order_named, shown_args
 from teranga.domain.tickets import Reason
 from teranga.review.handover import hand_over
-from teranga.store import approvals, conversations, events, notes, outbox, tickets
+from teranga.store import approvals, conversations, events, outbox, tickets
 
 
 def conclude(
@@ -58,18 +60,31 @@ def conclude(
         say(args["text"], approval.proposed_by, **held)
     else:
         if result != "done":
-            values = ", ".join(f"{name} : {value}" for name, value in args.items())
-            task = profile.say(
-                f"task_{result}", action=profile.say(f"action_{action}"), values=values
-            )
-            notes.add(connection, conversation.id, "task", approval.decided_by, task, now)
             to_a_person()
         if result != "failed":
             is_cancelled = (
                 result == "done" and approval.details.get("sale", {}).get("basket", 1) is None
             )
             key = "now_cancelled" if is_cancelled else f"{action}_{result}"
-            say(
-                profile.say(key, conversation.language, reference=args.get("order")),
-                approval.decided_by,
-            )
+            tell_outcome(connection, approval, key, approval.decided_by, profile, now)
+
+
+def tell_outcome(
+    connection: Connection,
+    approval: Approval,
+    key: str,
+    agent: str | None,
+    profile: Profile,
+    now: float,
+) -> None:
+    """Queue the sentence named `key`, with the order and the amount that it is about."""
+    conversation = conversations.get(connection, approval.conversation_id)
+    if conversation.opted_out_at:
+        return
+    say, order = Quoting(profile, conversation.language), order_named(approval.args)
+    sentence = say(key, reference=order)
+    about = [say("about_order", reference=order)] if order and key != "now_cancelled" else []
+    shown = shown_args(approval, profile.currency, say.language or profile.language)
+    about += [say("record_amount", amount=shown["amount"])] if "amount" in shown else []
+    text = f"{sentence}\n{', '.join(about)}".strip()
+    outbox.add(connection, conversation, now, author="agent", agent=agent, text=text)

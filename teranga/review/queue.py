@@ -11,6 +11,7 @@ from teranga.adapters.base import Adapter
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.messages import Message
 from teranga.domain.profile import Profile
+from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket, TicketStatus
 from teranga.review import alerts, ownership
 from teranga.review.handover import hand_over
@@ -91,18 +92,19 @@ class ReviewQueue:
         changes.announce(self._mailboxes.redis, ticket.address, ticket=True)
         return ticket
 
-    def hand_to(self, ticket_id: int, agent: str, colleague: str) -> Ticket:
+    def hand_to(self, ticket_id: int, agent: str, colleague: str, note: str = "") -> Ticket:
         with self._acting_on(ticket_id) as (connection, ticket):
             if ticket.status == "claimed" and ticket.agent == colleague:
                 return ticket
             _check_free_for(ticket, agent)
-            notes.add(
-                connection, ticket.conversation_id, "handed", agent, colleague, self._database.now()
-            )
-            alerts.tell(connection, colleague, "handed", ticket, self._database.now())
-            return ownership.give(
-                connection, ticket, checked_id(colleague, "colleague"), self._database.now()
-            )
+            now = self._database.now()
+            if note:
+                notes.add(
+                    connection, ticket.conversation_id, "note", agent, checked_text(note), now
+                )
+            notes.add(connection, ticket.conversation_id, "handed", agent, colleague, now)
+            alerts.tell(connection, colleague, "handed", ticket, now)
+            return ownership.give(connection, ticket, checked_id(colleague, "colleague"), now)
 
     def take_over(self, ticket_id: int, agent: str, absent: str) -> Ticket:
         """Take the ticket from `absent`. Refused if someone else has taken it meanwhile."""
@@ -128,6 +130,12 @@ class ReviewQueue:
             notes.add(
                 connection, ticket.conversation_id, "note", agent, text, self._database.now(), key
             )
+
+    def rename(self, conversation_id: int, agent: str, name: str) -> None:
+        name = one_line(checked_text(name, "name"), 60)
+        with self._database.write() as connection:
+            conversations.bump(connection, conversation_id, name=name, renamed_by=agent)
+        changes.announce(self._mailboxes.redis, EVERYONE, ticket=True)
 
     def resend(self, ticket_id: int, agent: str, message_id: str) -> Message:
         """Send a failed or doubtful reply again, as a new one of hers. Each is resent once."""

@@ -31,6 +31,11 @@ class DecidedError(ConflictError):
         self.status, self.agent = status, agent
 
 
+class EditedError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__("this was changed or removed since it was read")
+
+
 class OptedOutError(ConflictError):
     def __init__(self) -> None:
         super().__init__("the customer has asked not to be written to")

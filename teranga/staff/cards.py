@@ -10,6 +10,7 @@ from teranga.domain.lessons import Suggestion
 from teranga.domain.messages import Message, Option
 from teranga.domain.orders import STEPS, Order
 from teranga.domain.quoting import Quoting
+from teranga.domain.refunds import shown_args, twins
 from teranga.domain.staff import StaffMessage
 from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
@@ -65,6 +66,10 @@ class Cards:
         if basket := baskets.of(self.connection, ticket.conversation_id):
             wishes = ", ".join(f"{wish.quantity or '?'} × {wish.name}" for wish in basket.wishes)
             lines.append(say("basket", lines=one_line(wishes, _QUOTE_LENGTH)))
+        tasks = [
+            one for one in approvals.of(self.connection, ticket.conversation_id) if one.is_to_do
+        ]
+        lines += [self._task(task) for task in tasks]
         lines.append(say("how_to_reply", id=ticket.id))
         buttons = say.buttons(f"#{ticket.id}", "release" if ticket.agent else "take", "close")
         return Card("\n".join(lines), buttons, ticket, shows=words[-1].seq if words else None)
@@ -88,8 +93,14 @@ class Cards:
         ticket = tickets.unfinished(self.connection, approval.conversation_id)
         who = f"#{ticket.id} {say.who(approval)}" if ticket else say.who(approval)
         head = say("approval", name=name, action=say(f"action_{approval.action}"), who=who)
+        if approval.is_to_do:
+            return Card(f"{who} · {self._task(approval)}", say.buttons(name, "done"))
         # Never cut in the full card: she approves what she reads.
-        args = [f"{key} : {' '.join(str(value).split())}" for key, value in approval.args.items()]
+        args = self._args(approval)
+        if approval.action == "refund" and (
+            others := twins(approval, approvals.refunds(self.connection))
+        ):
+            args.append(say("refund_twins", names=", ".join(f"A{other.id}" for other in others)))
         if short:
             return Card(f"{head} · {one_line(', '.join(args), _SHORT_QUOTE_LENGTH)}")
         words = [say.quote(m, _QUOTE_LENGTH) for m in self.unsettled(approval.conversation_id)[-1:]]
@@ -117,6 +128,19 @@ class Cards:
         settled = conversations.get(self.connection, conversation_id).settled_seq
         said = transcript.latest(self.connection, conversation_id, 20)
         return [m for m in said if m.author == "customer" and m.seq > settled]
+
+    def _args(self, approval: Approval) -> list[str]:
+        shown = shown_args(approval, self.say.profile.currency, self.say.profile.language)
+        return [
+            f"{self.say.label(key)} : {' '.join(value.split())}" for key, value in shown.items()
+        ]
+
+    def _task(self, approval: Approval) -> str:
+        say, values = self.say.profile.say, ", ".join(self._args(approval))
+        task = say(
+            f"task_{approval.result}", action=say(f"action_{approval.action}"), values=values
+        )
+        return f"{task}. {self.say('how_to_finish', name=f'A{approval.id}')}"
 
     def _about_message(self, ticket: Ticket, message: Message) -> Card:
         say, head = self.say, f"#{ticket.id} {self.say.who(ticket)}"

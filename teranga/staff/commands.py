@@ -8,7 +8,7 @@ from teranga.domain.text import fold
 
 Verb = Literal[
     "reply", "show", "take", "close", "release", "send", "approve", "reject", "keep", "ignore",
-    "correct", "list", "orders", "pause", "resume", "faq", "summary", "hours", "help",
+    "correct", "done", "list", "orders", "pause", "resume", "faq", "summary", "hours", "help",
 ]  # fmt: skip
 
 _SPELLINGS: dict[Verb, str] = {
@@ -22,6 +22,7 @@ _SPELLINGS: dict[Verb, str] = {
     "keep": "garder keep",
     "ignore": "ignorer ignore",
     "correct": "corriger modifier edit",
+    "done": "fait done",
     "list": "liste lister tickets list",
     "orders": "commandes orders",
     "pause": "pause",
@@ -61,7 +62,7 @@ def read(typed: str) -> Command:
     if found := _TARGET_FIRST.fullmatch(typed):
         sort, number, rest = found["sort"].lower(), int(found["number"]), found["rest"]
         verb = _VERBS.get(fold(_PLEASE.sub("", rest)).strip("/.! ")) if rest else "show"
-        if verb and verb not in _TAKE_NO_TARGET:
+        if verb and verb not in _TAKE_NO_TARGET and (verb != "done" or sort == "a"):
             return Command(verb, sort, number)
         if sort == "#":
             return Command("reply", sort, number, rest)
@@ -76,6 +77,7 @@ def read(typed: str) -> Command:
         sort, rest = (found["sort"] or "").lower(), found["rest"] or ""
         target = int(found["number"]) if found["number"] else None
         held = verb == "send" and target and re.fullmatch(r"[0-9]{1,15}", rest)
-        if not rest or held or verb == "correct":
+        # "Fait" alone may be her answer to a customer.
+        if (not rest or held or verb == "correct") and (verb != "done" or sort == "a"):
             return Command(verb, sort, target, rest)
     return Command("help") if typed == "?" else Command("reply", text=typed)

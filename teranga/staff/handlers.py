@@ -22,6 +22,7 @@ _HANDLERS: dict[Verb, Callable[[Request, Command], list[Card]]] = {
     "keep": on_decisions.decide,
     "ignore": on_decisions.decide,
     "correct": on_decisions.decide,
+    "done": on_decisions.mark_done,
     "faq": on_decisions.next_suggestion,
     "list": on_shop.list_work,
     "orders": on_orders.list_open,

@@ -1,6 +1,7 @@
 """Approvals and suggestions, decided from an agent's phone."""
 
 from teranga.domain.approvals import Approval, Verdict
+from teranga.domain.refunds import AmountError
 from teranga.review.grouping import suggestion_at
 from teranga.review.learning import UnclearedError
 from teranga.review.refusals import ConflictError, DecidedError, NotFoundError
@@ -26,12 +27,22 @@ def decide(request: Request, command: Command) -> list[Card]:
     say, verdict = request.say, _verdict(command)
     try:
         decided = request.approvals.decide(meant[0].id, request.agent, verdict)
+    except AmountError:
+        return [Card(say("bad_amount", name=f"A{meant[0].id}"))]
     except DecidedError as error:
         by = say("decided_by", agent=error.agent) if error.agent else ""
         status = say(f"status_{error.status}")
         return [Card(say("already_decided", name=f"A{meant[0].id}", status=status, by=by))]
     status, action = say(f"status_{decided.status}"), say(f"action_{decided.action}")
     return [Card(say("decided", name=f"A{decided.id}", action=action, status=status))]
+
+
+def mark_done(request: Request, command: Command) -> list[Card]:
+    try:
+        request.approvals.mark_done(command.number or 0, request.agent)
+    except (NotFoundError, ConflictError):
+        return [Card(request.say("nothing_to_do", name=f"A{command.number}"))]
+    return [Card(request.say("marked_done", name=f"A{command.number}"))]
 
 
 def show(request: Request, command: Command) -> list[Card]:
@@ -44,7 +55,7 @@ def show(request: Request, command: Command) -> list[Card]:
                 cards.suggestion(suggestion) if suggestion else Card(request.say("no_suggestion"))
             ]
         approval = approvals.get(connection, number)
-        if approval and approval.status == "pending":
+        if approval and (approval.status == "pending" or approval.is_to_do):
             return [cards.approval(approval)]
     return _pending(request)
 

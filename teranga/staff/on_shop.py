@@ -10,7 +10,7 @@ from teranga.staff.commands import Command
 from teranga.staff.request import Request
 from teranga.staff.summary import summary
 from teranga.staff.wording import Card, ticket_button
-from teranga.store import accounts
+from teranga.store import accounts, approvals
 
 _LISTED = 20
 _BUTTONS = 3
@@ -20,7 +20,8 @@ def list_work(request: Request, _command: Command) -> list[Card]:
     say = request.say
     waiting = [t for status in ("open", "claimed") for t in request.queue.tickets(status, 1000)]
     waiting.sort(key=lambda ticket: (ticket.agent not in {None, request.agent}, ticket.rank))
-    pending = request.approvals.listed("pending", _LISTED)
+    with request.database.read() as connection:
+        pending = approvals.waiting(connection, request.database.now(), _LISTED)
     if not (waiting or pending):
         return [Card(say("nothing_waits"))]
     with request.database.read() as connection:

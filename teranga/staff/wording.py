@@ -39,6 +39,10 @@ class Wording:
     def __call__(self, key: str, **values: object) -> str:
         return locale(self.profile.language, __package__)[key].format(**values)
 
+    def label(self, name: str) -> str:
+        """Name one of an approval's values. A program may give one any name."""
+        return locale(self.profile.language, __package__).get(f"arg_{name}", name)
+
     def buttons(self, target: str, *verbs: str) -> list[Option]:
         return [
             Option(id=f"{verb} {target}".strip(), title=self(f"button_{verb}")) for verb in verbs
@@ -49,6 +53,8 @@ class Wording:
         return f"{self.profile.weekday(moment)} {moment:%H:%M}"
 
     def who(self, about: Ticket | Approval | Order) -> str:
+        if about.channel == "web" and about.name:
+            return one_line(about.name, 40)
         number = one_line(about.customer.removeprefix("whatsapp:"), 24)
         return f"{one_line(about.name, 40)} ({number})" if about.name else number
 

@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, or_, select, update
 
-from teranga.domain.approvals import Approval, ApprovalStatus
+from teranga.domain.approvals import TO_DO, Approval, ApprovalStatus
 from teranga.store.schema import approvals, conversations, is_key
 
 _APPROVALS = select(
     approvals, conversations.c.channel, conversations.c.customer, conversations.c.name
 ).join(conversations)
+# Staff have something left to do: decide it, or carry it out.
+WAITING = or_(approvals.c.status == "pending", approvals.c.result.in_(TO_DO))
 _UNFINISHED = _APPROVALS.where(
     approvals.c.conversation_id == bindparam("conversation"), approvals.c.due_at.is_not(None)
 ).order_by(approvals.c.id)
@@ -37,6 +39,17 @@ def listed(connection: Connection, status: ApprovalStatus | None, limit: int) ->
     """Pending ones oldest first, and any others latest first."""
     conditions = [approvals.c.status == status] if status else []
     return _where(connection, *conditions, limit=limit, latest=status != "pending")
+
+
+def waiting(connection: Connection, decided_since: float, limit: int) -> list[Approval]:
+    """Those that wait for staff, and those just decided, oldest first."""
+    return _where(connection, or_(WAITING, approvals.c.decided_at > decided_since), limit=limit)
+
+
+def refunds(connection: Connection, limit: int = 1000) -> list[Approval]:
+    """The latest that were accepted, or may yet be."""
+    alive = approvals.c.status.in_(("pending", "accepted", "edited"))
+    return _where(connection, approvals.c.action == "refund", alive, limit=limit, latest=True)
 
 
 def of(connection: Connection, conversation_id: int, limit: int = 20) -> list[Approval]:

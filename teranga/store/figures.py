@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from teranga.domain.period import Span
 from teranga.store import orders as order_rows
-from teranga.store.schema import baskets, conversations, messages, orders, tickets
+from teranga.store.schema import baskets, conversations, lessons, messages, orders, tickets
 
 # A row of an export, by column name.
 Record = dict[str, Any]
@@ -64,12 +64,16 @@ def traffic(connection: Connection, span: Span) -> Traffic:
         messages.c.author == "bot",
         messages.c.outcome == "answered",
         messages.c.status.not_in(("failed", "cancelled")),
+        # A greeting has no source.
+        messages.c.details["sources", 0].as_string().is_not(None),
     )
+    wrong = messages.c.seq.in_(select(lessons.c.reply_seq).where(lessons.c.reply_seq.is_not(None)))
     each = (
         select(
             messages.c.conversation_id,
             func.count(case((messages.c.author == "customer", 1))).label("received"),
             func.count(case((answer, 1))).label("answers"),
+            func.count(case((wrong, 1))).label("corrected"),
         )
         .where(_within(span, messages))
         .group_by(messages.c.conversation_id)
@@ -83,10 +87,14 @@ def traffic(connection: Connection, span: Span) -> Traffic:
     gave_up = exists().where(
         baskets.c.conversation_id == each.c.conversation_id, _within(span, baskets)
     )
+    bought = exists().where(
+        orders.c.conversation_id == each.c.conversation_id, _within(span, orders)
+    )
+    served = and_(or_(each.c.answers > 0, bought), each.c.corrected == 0, ~with_staff, ~gave_up)
     query = select(
         func.coalesce(func.sum(each.c.received), 0),
         func.count(),
-        func.count(case((and_(each.c.answers > 0, ~with_staff, ~gave_up), 1))),
+        func.count(case((served, 1))),
     ).where(each.c.received > 0)
     return Traffic(*map(int, connection.execute(query).one()))
 

@@ -1,35 +1,15 @@
-"""What the console lists: pages of tickets, counts, and conversations found by a search."""
+"""What the console lists: pages of tickets and of messages, and the counts of what waits."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    and_,
-    exists,
-    func,
-    literal,
-    or_,
-    select,
-    tuple_,
-)
+from sqlalchemy import ColumnElement, Connection, and_, exists, func, or_, select, tuple_
 
 from teranga.domain.messages import Conversation, Message
-from teranga.domain.phones import canonical_phone
 from teranga.domain.tickets import Ticket
 from teranga.store import transcript
-from teranga.store.schema import (
-    approvals,
-    conversations,
-    is_key,
-    lessons,
-    messages,
-    orders,
-    tickets,
-)
+from teranga.store.approvals import WAITING
+from teranga.store.schema import conversations, is_key, lessons, messages, notes, orders, tickets
 
 View = Literal["waiting", "mine", "all", "closed"]
 # The sort key and the id of the last row of the page before.
@@ -39,25 +19,36 @@ _UNFINISHED = tickets.c.closed_at.is_(None)
 _TICKETS = select(
     tickets, conversations.c.channel, conversations.c.customer, conversations.c.name
 ).join(conversations)
-_ACCENTED = {"a": "àâäã", "c": "ç", "e": "éèêë", "i": "îï", "n": "ñ", "o": "ôöó", "u": "ùûü"}
+_JUST_HANDED = exists().where(
+    notes.c.conversation_id == tickets.c.conversation_id,
+    notes.c.kind == "handed",
+    notes.c.created_at >= tickets.c.active_at,
+)
 
 
 @dataclass(frozen=True)
 class Counts:
-    flagged: int
+    # Her tickets that were just handed to her, or whose customer has written again.
+    mine: int
+    # These, and anyone's that are due soon, overdue or idle.
+    urgent: int
     approvals: int
     suggestions: int
     orders: int
 
 
-def counts(connection: Connection) -> Counts:
-    flagged = select(func.count()).where(_UNFINISHED, tickets.c.flag.is_not(None))
-    pending = select(func.count()).where(approvals.c.status == "pending")
-    suggested = select(func.count()).select_from(lessons).filter_by(status="pending", kind="faq")
-    ordered = select(func.count()).where(
-        or_(orders.c.status == "new", orders.c.payment == "claimed")
+def counts(connection: Connection, agent: str) -> Counts:
+    def count(*conditions: ColumnElement[bool]) -> int:
+        return connection.scalar(select(func.count()).where(*conditions)) or 0
+
+    mine = and_(tickets.c.agent == agent, or_(tickets.c.unread, _JUST_HANDED))
+    return Counts(
+        count(_UNFINISHED, mine),
+        count(_UNFINISHED, or_(tickets.c.flag.is_not(None), mine)),
+        count(WAITING),
+        count(lessons.c.status == "pending", lessons.c.kind == "faq"),
+        count(or_(orders.c.status == "new", orders.c.payment == "claimed")),
     )
-    return Counts(*(connection.scalar(q) or 0 for q in (flagged, pending, suggested, ordered)))
 
 
 def page(
@@ -93,37 +84,3 @@ def messages_before(
     if before:
         query = query.where(messages.c.seq < before)
     return transcript.fetch(connection, query.order_by(messages.c.seq.desc()).limit(limit))[::-1]
-
-
-def search(
-    connection: Connection, typed: str, country: str, before: int | None, limit: int
-) -> list[Conversation]:
-    """By name, number, words said or `#ticket`, newest conversation first."""
-    ours = conversations.c
-    matches = [
-        _holds(ours.name, typed),
-        ours.customer.icontains(typed, autoescape=True),
-        exists().where(messages.c.conversation_id == ours.id, _holds(messages.c.text, typed)),
-    ]
-    if re.fullmatch(r"[0-9\s+.()-]+", typed) and len(digits := re.sub(r"\D", "", typed)) > 3:
-        # The last eight digits outlive a change of numbering plan.
-        matches.append(ours.customer.contains(digits))
-        if phone := canonical_phone(typed, country):
-            matches.append(ours.customer.endswith(phone[-8:]))
-    if re.fullmatch(r"#[0-9]{1,18}", typed):
-        matches = [ours.id.in_(select(tickets.c.conversation_id).filter_by(id=int(typed[1:])))]
-    query = select(conversations).where(or_(*matches)).order_by(ours.id.desc()).limit(limit)
-    if before:
-        query = query.where(ours.id < before)
-    return [Conversation(**row._asdict()) for row in connection.execute(query)]
-
-
-def _holds(column: ColumnElement[Any], typed: str) -> ColumnElement[bool]:
-    """Whatever the case and the accents. LIKE goes first, as the expression is slow in SQLite."""
-    loose, exact = "", ""
-    for letter in unicodedata.normalize("NFC", typed.lower()):
-        plain = unicodedata.normalize("NFD", letter)[0]
-        forms = letter + plain + _ACCENTED.get(plain, "")
-        loose += plain if forms.isascii() and plain.isalnum() else "_"
-        exact += f"[{forms}{forms.upper()}]" if letter.isalpha() else re.escape(letter)
-    return and_(column.ilike(literal(f"%{loose}%")), column.regexp_match(exact))

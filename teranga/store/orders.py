@@ -67,7 +67,7 @@ def held(connection: Connection, since: float) -> dict[str, float]:
     delivered = and_(orders.c.status == "delivered", orders.c.closed_at >= since)
     query = select(order_lines.c.variant, func.sum(order_lines.c.quantity)).join(orders)
     query = query.where(or_(orders.c.status.in_(OPEN), delivered)).group_by(order_lines.c.variant)
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 def create(connection: Connection, lines: Sequence[Line], **values: Any) -> Order:

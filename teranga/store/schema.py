@@ -1,4 +1,7 @@
-"""The tables. Times are Unix seconds. A change here needs a file in `migrations/versions`."""
+"""The tables. Times are Unix seconds. A change here needs a file in `migrations/versions`.
+
+The full-text indexes differ by database, and are in migration 0010 alone.
+"""
 
 from sqlalchemy import (
     JSON,
@@ -51,6 +54,8 @@ conversations = Table(
     Column("invited_at", Double),
     Column("opted_out_at", Double),
     Column("user_id", Text, index=True),
+    Column("renamed_by", Text),
+    Column("phone", Text),
     UniqueConstraint("channel", "customer", name="one_conversation_an_address"),
 )
 
@@ -306,6 +311,8 @@ lessons = Table(
     Column("decided_by", Text),
     Column("created_at", Double, nullable=False),
     Column("details", JSON),
+    # No foreign key: a correction outlives the reply that it is about.
+    Column("reply_seq", BigInteger, index=True),
     sqlite_autoincrement=True,
 )
 

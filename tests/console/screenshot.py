@@ -60,9 +60,10 @@ def shoot_teaching(page, answered):
         if address == "/bot/try":
             page.get_by_role("textbox").fill("C'est combien le mortier ?")
             page.get_by_role("button", name="Essayer").click()
+            page.wait_for_selector("#tried")
         elif address in {answered, "/bot/lessons"}:
             page.locator(".bubble summary, .lesson summary").last.click()
-        yield address, page.screenshot()
+        yield address, page.screenshot(animations="disabled")
 
 
 def shoot(chromium, site, path, folder):
@@ -70,7 +71,7 @@ def shoot(chromium, site, path, folder):
     for size, viewport in {"phone": PHONE, "desktop": DESKTOP}.items():
         page = chromium.new_page(base_url=site.url, viewport=viewport)
         page.goto("/login")
-        shots[f"login-{size}"] = page.screenshot()
+        shots[f"login-{size}"] = page.screenshot(animations="disabled")
         log_in(page, "Awa")
         pages = {"inbox": "/?view=all", "conversation": path}
         if folder:
@@ -80,7 +81,7 @@ def shoot(chromium, site, path, folder):
         for name, address in pages.items():
             page.emulate_media(color_scheme="dark" if name == "side" else "light")
             page.goto(address)
-            shots[f"{name}-{size}"] = page.screenshot()
+            shots[f"{name}-{size}"] = page.screenshot(animations="disabled")
         page.emulate_media(color_scheme="light")
         for name, shot in shoot_teaching(page, answered) if folder else ():
             shots[f"{name}-{size}"] = shot

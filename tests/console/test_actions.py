@@ -3,7 +3,7 @@ import pytest
 from tests.rig.browser import Desk, path_of, write_as
 from tests.rig.waiting import until
 
-ACTS = ["claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund", "change_order"]  # fmt: skip
+ACTS = ["claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund", "change_order", "rename"]  # fmt: skip
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def holder(site, ticket):
 
 def test_no_action_without_a_login_and_its_own_form(site, new_desk, case):
     (path, ticket), desk, other = case, new_desk(), new_desk()
-    decisions = [f"/approvals/1/{verdict}" for verdict in ("accept", "edit", "reject")]
+    decisions = [f"/approvals/1/{verdict}" for verdict in ("accept", "reject", "done")]
     with Desk(site) as guest:
         for url in [*(f"{path}/{act}" for act in ACTS), *decisions, "/logout"]:
             assert guest.submit(url, ticket=ticket, text="x").headers["location"] == "/login"
@@ -85,7 +85,11 @@ def test_search_finds_a_conversation_with_no_ticket_to_step_into(site, desk):
         assert f'"{path}"' in desk.get("/", params={"q": typed}).text, typed
     for typed in ("%_%_(", "zq\x00zq", "#" + "9" * 30):
         assert "Aucune conversation" in desk.get("/", params={"q": typed}).text
+    assert "<mark>PAGNE</mark>" in desk.get("/?q=pagne").text
+    twice(desk, f"{path}/rename", text="Tantie Aïssa")
+    write_as(site, "2250544556677", "Aïssatou Éboué", "Merci")
     page = desk.get(path).text
+    assert "<title>Tantie Aïssa" in page.replace(") ", "<title>")
     assert ("CA-102" in page, "CA-101" in page, "Pourquoi" in page) == (True, False, True)
     assert desk.submit(f"{path}/reply", ticket="", text=" ").status_code == 422
     twice(desk, f"{path}/reply", ticket="", text="Je prends la suite")
@@ -101,7 +105,11 @@ def test_an_approval_is_proposed_and_decided_once(site, new_desk, case, act, ver
     twice(desk, f"{path}/{act}", order="CA-1", amount="500", text="Cassé")
     [(approval,)] = site.sql("SELECT id FROM approvals WHERE proposed_by = ?", desk.name)
     url = f"/approvals/{approval}/{verdict}"
-    twice(desk, url, **{"arg.amount": "400"})
+    twice(
+        desk,
+        url,
+        **{"arg.amount": "400" if verdict == "edit" else "500", "arg.reason": "Cassé\r\n"},
+    )
     assert f"{desk.name} a déjà pris" in other.submit(url).text
     [row] = site.sql("SELECT status, decided_by, args FROM approvals WHERE id = ?", approval)
     assert (*row[:2], "400" in row[2]) == (status, desk.name, verdict == "edit")
@@ -119,5 +127,12 @@ def test_markup_is_shown_as_text(site, desk, customer):
 
 
 def test_bad_addresses_are_refused(desk):
-    for url in (f"/conversations/{2**70}", "/conversations/x", "/?view=x", f"/?after={2**70}"):
-        assert desk.get(url).status_code in {404, 422}
+    for url in (
+        f"/conversations/{2**70}",
+        "/conversations/x",
+        "/?view=x",
+        f"/?after={2**70}",
+        "/x",
+    ):
+        refused = desk.get(url)
+        assert (refused.status_code in {404, 422}, "<h1" in refused.text) == (True, True)

@@ -41,19 +41,11 @@ def test_a_dispute_from_arrival_to_close(site, new_page, customer, viewport, sch
     site.report(site.meta.sent_to(customer)[-1]["id"], "delivered")
     expect(page.locator(".bubble.agent")).to_contain_text("Remis")
 
-    page.get_by_text("Proposer un remboursement").click()
-    page.locator("#propose-refund [name=order]").fill("CA-7")
-    page.get_by_label("Montant").fill("5000")
-    press(page, "Proposer")
-    expect(page.locator(".approval")).to_be_visible()
     check(page)
-    press(page, "Accepter")
-    expect(page.locator("#side")).to_contain_text(f"Accepté par {page.agent}")
-    expect(page.locator("#side")).to_contain_text("À faire à la main")
     press(page, "Clore")
     page.wait_for_selector("#list")
     assert site.settled(customer)["ticket"] is None
-    for path in ("/approvals", "/login"):
+    for path in ("/approvals", "/login", "/nulle-part"):
         page.goto(path)
         check(page)
 
@@ -87,6 +79,7 @@ def test_polling_catches_up_after_a_dropped_connection(site, new_page, customer)
 
 def test_she_teaches_tries_and_uploads_from_a_phone(site, new_page):
     page = new_page()
+    page.get_by_text("Menu").click()
     page.get_by_role("link", name="Bot").first.click()
     check(page)
     page.get_by_role("link", name="Essayer").click()

@@ -73,7 +73,7 @@ class Shop:
     def say(self, conversation, author, text, when, kind="text", **values):
         self.add(
             schema.messages, conversation_id=conversation, id=uuid.uuid4().hex, author=author,
-            kind=kind, text=text, details={}, created_at=when, **values,
+            kind=kind, text=text, details={"sources": ["faq.csv"] * (text != "Bonjour")}, created_at=when, **values,
         )  # fmt: skip
 
     def chat(
@@ -162,6 +162,31 @@ def by_day(page, name):
 def rows(response):
     return list(
         csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"), newline=""), delimiter=";")
+    )
+
+
+def test_a_greeting_a_wrong_answer_and_a_taught_question_leave_the_figures(shop):
+    def conversation(name):
+        return shop.add(schema.conversations, channel="api", customer=name, version=0, settled_seq=0, created_at=0)  # fmt: skip
+
+    done = {"route": "simple", "status": "sent"}
+    for name, reply, outcome in [("a", "Bonjour", "answered"), ("b", "Faux", "answered"), ("c", "Juste", "answered"), ("d", "Je transmets", "escalated")]:  # fmt: skip
+        hers = conversation(name)
+        shop.say(hers, "customer", "Vous louez des bâches ?", at(20))
+        shop.say(hers, "bot", reply, at(20), outcome=outcome, **done)
+    lesson = {"status": "accepted", "question": "Louez-vous des bâches ?", "created_at": 0}
+    shop.add(schema.lessons, kind="wrong", reply_seq=4, **lesson)
+    assert (totals(shop.page())["share"], "bâches" in shop.client.get("/overview").text) == (
+        "25 %",
+        True,
+    )
+    shop.add(schema.lessons, kind="faq", answer="Oui", **lesson)
+    assert "bâches" not in shop.client.get("/overview").text
+    exported = shop.client.get("/overview/messages.csv?language=fr").text
+    assert ("Auteur" in exported, "Envoyé" in exported, "escalated" in exported) == (
+        True,
+        True,
+        False,
     )
 
 
@@ -332,7 +357,7 @@ def test_an_export_holds_no_connection_between_pages_and_loses_no_row(shop, monk
         shop.chat(when)
     chunks = []
     for chunk in exports.csv_chunks(
-        shop.database, exports.EXPORTS["messages"], Span(0, at(21)), ZONE
+        shop.database, exports.EXPORTS["messages"], Span(0, at(21)), ZONE, None
     ):
         assert shop.database.engine.pool.checkedout() == 0
         chunks.append(chunk)

@@ -66,6 +66,21 @@ def visit(site, chromium, client):
     assert not faults
 
 
+@pytest.fixture
+def shop(site):
+    """A site with a shortcut, a transform on its body, and the tag twice."""
+    tag = f'<script src="{site.url}/chat/widget.js" async></script>'
+    html = (
+        '<!doctype html><body style="display:grid;transform:scale(1)"><h1>Boutique</h1><script>'
+        'document.addEventListener("keydown", e => e.key === "/" && e.preventDefault(), true)'
+        f"</script>{tag}{tag}"
+    )
+    server = StandIn()
+    server.respond = lambda _: (200, html.encode(), {"content-type": "text/html"})
+    yield server
+    server.close()
+
+
 def say(page, text):
     page.get_by_label("Votre message").fill(text)
     page.get_by_role("button", name="Envoyer").click()
@@ -82,7 +97,7 @@ def test_a_repeat_is_recorded_once_and_only_its_visitor_reads_it(site, client):
         assert client.post("/chat/messages", json={"id": "a", "text": "echo un"}).is_success
     site.settled(visitor, "web")
     asked, answered = history(client)
-    assert set(answered) == {"seq", "id", "author", "text", "options"}
+    assert set(answered) == {"seq", "id", "author", "at", "text", "links", "options"}
     assert history(client, asked["seq"]) == [answered]
     other = join(client)
     assert history(client) == []
@@ -153,38 +168,63 @@ def test_a_phone_on_a_slow_line(site, visit):
     assert not Axe().run(page, options={"preload": False}).response["violations"]
 
 
-def test_on_the_shops_site_with_a_menu(site, visit, tmp_path):
-    shop = StandIn()
-    html = (
-        f'<!doctype html><h1>Boutique</h1><script src="{site.url}/chat/widget.js" async></script>'
-    )
-    shop.respond = lambda _: (200, html.encode(), {"content-type": "text/html"})
-    try:
-        page = visit(shop.url, DESKTOP, reduced_motion="reduce")
-        page.get_by_role("button", name="Une question ?").click()
-        say(page, "echo bonjour")
-        expect(page.locator(".bot p")).to_have_text("echo bonjour")
-        expect(page.locator(".word").last).to_have_css("animation-name", "none")
+def test_a_visitor_leaves_her_number_and_sees_the_reply_on_the_next_page(site, visit, shop):
+    page = visit(shop.url)
+    launcher = page.get_by_role("button", name="Une question ?")
+    expect(launcher).to_have_count(1)
+    assert launcher.bounding_box()["y"] > 600
+    launcher.click()
+    page.get_by_label("Votre message").press_sequentially("rue 1/2")
+    page.reload()
+    expect(page.get_by_label("Votre message")).to_have_value("rue 1/2")
+    say(page, "Mon mortier est arrivé cassé !")
+    expect(page.locator(".bot")).to_contain_text("La réponse arrivera ici")
+    say(page, "voici mon numéro 07 08 09 10 11")
+    expect(page.locator(".bot").last).to_contain_text("l'équipe a votre numéro")
+    say(page, "Stop")
+    expect(page.locator(".bot").last).to_contain_text("nous ne vous écrirons plus")
+    page.set_viewport_size({"width": 360, "height": 340})
+    say(page, "echo me revoilà")
+    expect(page.locator(".bot").last.get_by_text("revoilà")).to_be_in_viewport()
+    page.go_back()
+    expect(launcher).to_be_visible()
 
-        # The stand-in model offers no menus, so its reply is given one.
-        visitor = visitor_of(site, page)
-        own = "conversation_id = (SELECT id FROM conversations WHERE customer = ?)"
-        menu = json.dumps({"options": [{"id": "livraison", "title": "La livraison"}]})
-        site.sql(f"UPDATE messages SET details = ? WHERE author = 'bot' AND {own}", menu, visitor)
-        page.reload()
-        page.get_by_role("button", name="Une question ?").click()
-        expect(page.locator(".menu")).to_be_visible()
-        page.screenshot(path=tmp_path / "desktop.png")
-        page.get_by_role("button", name="La livraison").click()
-        expect(page.locator(".bot")).to_have_count(2)
-        said = site.sql(
-            f"SELECT details FROM messages WHERE text = 'La livraison' AND {own}", visitor
-        )
-        assert json.loads(said[0][0]) == {"choice": "livraison"}
-        page.keyboard.press("Escape")
-        expect(page.get_by_role("button", name="Une question ?")).to_be_focused()
-    finally:
-        shop.close()
+    visitor = visitor_of(site, page)
+    [(name, phone)] = site.sql("SELECT name, phone FROM conversations WHERE customer = ?", visitor)
+    assert (name.split()[0], phone) == ("Visiteur", "+2250708091011")
+    page.goto(f"{shop.url}/autre")
+    text = "Payez 1 500 000 F sur https://pay.example/a?b=1, ou <a>appelez</a> le 01 02 03 04 05."
+    site.act(site.settled(visitor, "web")["ticket"]["id"], "reply", text=text)
+    expect(page.locator(".badge")).to_have_text("1 à lire")
+    launcher.click()
+    expect(page.locator(".agent p")).to_have_text(text)
+    links = [link.get_attribute("href") for link in page.locator(".agent a").all()]
+    assert links == ["https://pay.example/a?b=1", "tel:+2250102030405"]
+
+
+def test_on_the_shops_site_with_a_menu(site, visit, shop):
+    page = visit(shop.url, DESKTOP, reduced_motion="reduce")
+    page.get_by_role("button", name="Une question ?").click()
+    say(page, "echo bonjour")
+    expect(page.locator(".bot p")).to_have_text("echo bonjour")
+    expect(page.locator(".word").last).to_have_css("animation-name", "none")
+
+    # The stand-in model offers no menus, so its reply is given one.
+    visitor = visitor_of(site, page)
+    own = "conversation_id = (SELECT id FROM conversations WHERE customer = ?)"
+    menu = json.dumps({"options": [{"id": "livraison", "title": "La livraison"}]})
+    change = f"UPDATE messages SET text = ?, details = ? WHERE author = 'bot' AND {own}"
+    site.sql(change, "Lequel ?\n1. La livraison", menu, visitor)
+    page.reload()
+    expect(page.locator(".bot p")).to_have_text("Lequel ?")
+    page.get_by_role("button", name="La livraison").click()
+    expect(page.locator(".bot")).to_have_count(2)
+    said = site.sql(f"SELECT details FROM messages WHERE text = 'La livraison' AND {own}", visitor)
+    assert json.loads(said[0][0]) == {"choice": "livraison"}
+    page.get_by_role("button", name="Parler à quelqu'un").click()
+    until(lambda: site.conversation(visitor, "web")["ticket"])
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Une question ?")).to_be_focused()
 
 
 def test_the_terminal_shows_the_steps(site):

@@ -9,7 +9,9 @@ import pytest
 from langgraph.graph import START, StateGraph
 
 from teranga.domain.messages import Address
-from teranga.store import conversations, inbox, switches, threads, transcript
+from teranga.domain.profile import Profile
+from teranga.review.handover import hand_over
+from teranga.store import conversations, notes, search, switches, threads, transcript
 from teranga.store.migrations import REVISIONS, migrate, revision_of
 from teranga.store.outages import OUTAGES
 from teranga.store.postgres import BARE_CONNECTIONS, CONNECTIONS, PostgresDatabase
@@ -91,10 +93,18 @@ def test_a_search_ignores_case_and_accents_and_takes_signs_as_they_are(database)
         awa = conversations.create(connection, AWA, 0)
         text = r"Livré à THIÈS (50% - [vite]) \ 🙏"
         transcript.add(connection, awa.id, id="1", author="customer", text=text, created_at=0)
-        for typed in ("livre a thies", "Thiès", "(50% - [vite]) \\", "🙏", "AW"):
-            assert inbox.search(connection, typed, "SN", None, 5) == [awa], typed
-        for typed in ("5_%", ".*", "***", "#" + "9" * 18, "77 000 00 00"):
-            assert inbox.search(connection, typed, "SN", 2**62, 5) == [], typed
+        conversations.bump(connection, awa.id, name="Fatou N’Diaye")
+        notes.add(connection, awa.id, "note", "awa", "Le panier est arrivé cassé", 0)
+        ticket = hand_over(connection, awa.id, "dispute", Profile(), 0)
+        by_words = ("livre a thies", "THIÈS", "(50% - [vite]) \\", "panier cassé", "vit")
+        by_name = ("Ndiaye Fatou", "N'Diaye", "diaye", f"ticket {ticket.id}", AWA.customer)
+        for typed in (*by_words, *by_name):
+            assert search.conversations_with(connection, typed, "SN", None, 5) == [
+                conversations.get(connection, awa.id)
+            ], typed
+        assert search.matches(connection, "thies", [awa.id]) == {awa.id: text}
+        for typed in ("7_%", ".*", '"* OR', "a:* | !b", "#" + "9" * 18, "77 000 00 00"):
+            assert search.conversations_with(connection, typed, "SN", 2**62, 5) == [], typed
 
 
 def test_processes_that_start_at_once_build_one_schema(postgres):

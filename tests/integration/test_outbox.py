@@ -62,4 +62,5 @@ def test_statuses_in_any_order_end_at_the_furthest(database, reports, response_a
 
 def test_the_migrations_build_the_schema_that_the_code_uses(database):
     with database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        plain = {"include_name": lambda name, *_: "_words" not in (name or "")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=plain), metadata) == []

@@ -152,7 +152,7 @@ def test_she_lists_decides_approvals_and_pauses_the_bot(shop, awa, moussa, custo
         shop.api.post("/v1/approvals", json=about | {"args": {"amount": amount}}).json()["id"]
         for amount in (7300, 850)
     )
-    card = awa.hears(f"A{first}", "remboursement", "7300")
+    card = awa.hears(f"A{first}", "remboursement", "7 300 F")
     awa.say("LISTE")
     awa.hears("Tickets en cours : 1", f"#{ticket}", f"A{first}", f"A{second}")
     awa.say("approuver")

@@ -133,7 +133,7 @@ def test_one_tap_corrects_a_route_or_an_answer(shop, awa, customer, text, fault,
         path = path_of(shop, customer)
         [action] = re.findall(r'action="(/bot/corrections/\d+)"', desk.get(path).text)
         done = desk.submit(action, fault=fault, back=path)
-        assert "C’est noté" in desk.get(done.headers["location"]).text
+        assert f" · {desk.name}</a>" in desk.get(done.headers["location"]).text
     after = until(lambda: (a := shop.ask(new_customer(), text))["text"] != before["text"] and a)
     assert mended.items() <= after.items()
     assert "Treichville" in bot_says(shop, "Où est le magasin ?")

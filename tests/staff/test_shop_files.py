@@ -55,14 +55,14 @@ def test_she_uploads_a_file_tries_it_replaces_it_and_removes_it(shop, desk):
 def test_a_file_that_cannot_serve_is_refused_with_its_cause_and_changes_nothing(shop, desk):
     before = {name: path.read_bytes() for name, path in own_files(shop.shop).items()}
     for name, data, cause in [
-        ("questions.csv", b'Question;Answer\n"open;never closed\n', "never closed"),
+        ("questions.csv", b'Question;Answer\n"open;never closed\n', "jamais refermé"),
         ("questions.csv", b"", "rien à lire"),
-        ("prix.pages", b"PK", "save it as CSV"),
+        ("prix.pages", b"PK", "enregistrez-le en CSV"),
         ("ventes.csv", ORDERS, "données de clients"),
         ("dettes.csv", b"Nom;Tel;Dette\nAya;0701020304;5000\n", "données de clients"),
         ("relais.csv", b"Relais;Contact\nGare;0701020304\n", "cochez la case"),
         (".env", b"A=1", "Renommez"),
-        ("shop.toml", b"name = ", "not valid TOML"),
+        ("shop.toml", b"name = ", "syntaxe TOML"),
         ("shop.toml", b'[endpoints]\norders = "https://shop.example/o"', "[endpoints]"),
         ("gros.txt", b"a" * (MAX_FILE_BYTES + 1), "dépasse 10 Mo"),
         ("gros.txt", b"a" * (MAX_FILE_BYTES + 100_000), "dépasse 10 Mo"),

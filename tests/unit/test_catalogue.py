@@ -108,7 +108,7 @@ def test_two_prices_for_one_product_are_named_and_neither_is_quoted():
     found = [*read("a.csv", "Article;Prix\nThé;900\n"), *read("b.csv", "Article;Prix\nthé;950\n")]
     catalogue, [notice] = assemble(found, Currency("XOF"))
     assert [variant.price for variant in catalogue.variants] == [None]
-    assert (notice.source, "a.csv" in notice.cause) == ("b.csv", True)
+    assert (notice.source, "a.csv" in str(notice.cause)) == ("b.csv", True)
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,7 @@ def test_an_edit_is_taken_up_and_a_bad_one_sends_its_questions_to_a_person(shop,
     until(lambda: "975" in agent.invoke({"query": "Prix de la louche ?"})["answer"])
 
     prices.write_text("Article,Prix\nLouche,1,050 F\nTamis,400 F\n")
-    assert "line 2" in until(lambda: library.current().shop.problems)["knowledge/articles.csv"]
+    assert "line 2" in str(until(lambda: library.current().shop.problems)["knowledge/articles.csv"])
     for running_or_restarted in (library, Library(shop, cache_dir=cache)):
         assert talk(running_or_restarted, "Prix de la louche ?")[0] == "escalated"
 

@@ -169,6 +169,18 @@ def test_a_lesson_follows_its_product_and_never_beats_the_files_price(
     assert (said in reply, unsaid in reply) == (True, False), reply
 
 
+def test_a_no_holds_for_its_own_subject_and_a_right_answer_replaces_a_wrong_one(tmp_path):
+    lessons = [
+        ("faq", "Vos biscuits contiennent de la gélatine ?", "Non, jamais."),
+        ("wrong", "Quel est le prix du fonio ?", "Fonio : 1 300 F."),
+        ("faq", "Quel est le prix du fonio ?", "Le fonio se vend sur commande."),
+    ]
+    shop = shop_in(tmp_path, lessons=lessons)
+    assert talk(shop, "vos biscuits contiennent de la gelatine svp")["reply"] == "Non, jamais."
+    assert talk(shop, "Vos biscuits contiennent du beurre ?")["outcome"] == "escalated"
+    assert talk(shop, "prix du fonio")["reply"] == "Le fonio se vend sur commande."
+
+
 @pytest.mark.parametrize(
     "name", ["maquis", "mode", "quincaillerie", "telephonie", "patisserie", "beaute"]
 )

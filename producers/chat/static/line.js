@@ -1,13 +1,5 @@
 // The line to the server: the token, the outbox and the stream. It draws nothing.
-function openLine(base, view) {
-  // Where storage is refused, the chat lasts as long as the page.
-  const memory = {};
-  const load = (name) => {
-    try { return JSON.parse(localStorage.getItem(base + name)) || memory[name]; } catch { return memory[name]; }
-  };
-  const save = (name, value) => {
-    try { localStorage.setItem(base + name, JSON.stringify(value)); } catch { memory[name] = value; }
-  };
+function openLine(base, { load, save }, view) {
   // A message stays here until the transcript shows it, so a reload loses none.
   const outbox = () => load("outbox") || [];
   const forget = (id) => save("outbox", outbox().filter((said) => said.id !== id));
@@ -39,6 +31,7 @@ function openLine(base, view) {
       // Another tab may have been quicker.
       if (!load("token")) save("token", token);
     }
+    save("wrote", Date.now());
     listen();
     await call("messages", { method: "POST", body: JSON.stringify(said) });
   }
@@ -101,7 +94,9 @@ function openLine(base, view) {
     if (listening) return;
     listening = true;
     while (load("token")) {
-      await read().catch((error) => view.trouble("listen", error.status === 429 ? "crowded" : "offline"));
+      // A hidden tab lets go: browsers allow six connections to a host.
+      while (document.hidden) await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
+      await read().catch((error) => document.hidden || view.trouble("listen", error.status === 429 ? "crowded" : "offline"));
       await backOff(drops++);
     }
     view.trouble("listen", null);
@@ -110,6 +105,7 @@ function openLine(base, view) {
   }
 
   addEventListener("offline", () => stream && stream.abort());
+  document.addEventListener("visibilitychange", () => document.hidden && stream && stream.abort());
   outbox().forEach(view.queued);
   listen();
   flush();

@@ -4,6 +4,12 @@ const whole = "page" in script.dataset;
 const language = script.dataset.lang in SETTINGS.words ? script.dataset.lang : SETTINGS.language;
 const words = SETTINGS.words[language];
 
+// Where storage is refused, the chat lasts as long as the page.
+const memory = {}, store = {
+  load(name) { try { return JSON.parse(localStorage.getItem(base + name)) || memory[name]; } catch { return memory[name]; } },
+  save(name, value) { try { localStorage.setItem(base + name, JSON.stringify(value)); } catch { memory[name] = value; } },
+};
+
 // Text only ever enters as text nodes.
 function make(tag, attributes, ...children) {
   const element = document.createElement(tag);
@@ -20,96 +26,159 @@ const warning = make("p", { class: "warning", role: "alert" });
 const field = make("textarea", { rows: 1, maxlength: SETTINGS.maxLength, enterkeyhint: "send", placeholder: words.message, "aria-label": words.message });
 const form = make("form", {}, field, make("button", {}, words.send));
 const close = make("button", { "aria-label": words.close }, "×");
-const launcher = make("button", { class: "launcher", lang: language, "aria-haspopup": "dialog" }, words.open);
+const badge = make("span", { class: "badge", role: "status" });
+const launcher = make("button", { class: "launcher", lang: language, "aria-haspopup": "dialog" }, words.open, badge);
+const below = make("button", { class: "below", hidden: "" }, words.below);
 const panel = make("div", { class: whole ? "panel whole" : "panel", role: whole ? "main" : "dialog", lang: language, "aria-label": SETTINGS.shop },
-  make("div", { class: "top" }, make(whole ? "h1" : "h2", {}, SETTINGS.shop), whole ? "" : close), log, warning, status, form);
+  make("div", { class: "top" }, make(whole ? "h1" : "h2", {}, SETTINGS.shop), whole ? "" : close), log, below, warning, status, form);
+const host = make("teranga-chat", {});
 
 const unrecorded = new Map(), troubles = {};
-let say, live = false;
-const toEnd = () => { log.scrollTop = log.scrollHeight; };
+const replies = [], LATE_SECONDS = 8, LISTENS_FOR_DAYS = 30;
+let say, live = false, following = true, movedAt = 0;
+const toEnd = () => { log.scrollTop = log.scrollHeight; following = below.hidden = true; };
 const write = (element, text) => { if (element.textContent !== text) element.textContent = text; };
-const dropMenus = () => log.querySelectorAll(".menu").forEach((menu) => menu.remove());
 
-function bubble(author, text, reveal) {
-  // Every word is there from the start, so that a screen reader says the reply once.
-  const pieces = reveal ? text.match(/\s*\S+\s*/g) || [] : [];
-  const spans = pieces.map((piece, index) => {
-    const span = make("span", { class: "word" }, piece);
-    span.style.animationDelay = `${index * Math.min(45, 2500 / pieces.length)}ms`;
-    return span;
-  });
-  return make("div", { class: `bubble ${author}` }, make("b", {}, words[author]), make("p", {}, ...(reveal ? spans : [text])));
+function time(seconds) {
+  const then = new Date(seconds * 1000), isToday = then.toDateString() === new Date().toDateString();
+  return then.toLocaleString(language, isToday ? { timeStyle: "short" } : { dateStyle: "short", timeStyle: "short" });
+}
+
+// The server says which parts of a reply are addresses or phone numbers.
+function linked(text, links) {
+  const [shown] = Object.keys(links).filter((link) => text.includes(link)).sort((a, b) => b.length - a.length);
+  if (!shown) return [text];
+  const link = () => make("a", { href: links[shown], target: "_blank", rel: "noopener noreferrer" }, shown);
+  return text.split(shown).flatMap((part, index) => [...(index ? [link()] : []), ...linked(part, links)]);
+}
+
+function bubble({ author, text, links = {} }, reveal) {
+  let parts = linked(text, links);
+  if (reveal) {
+    // Every word is there from the start, so that a screen reader says the reply once.
+    const pieces = parts.flatMap((part) => (typeof part === "string" ? part.match(/\s*\S+\s*|\s+/g) || [] : [part]));
+    parts = pieces.map((piece, index) => {
+      const span = make("span", { class: "word" }, piece);
+      span.style.animationDelay = `${index * Math.min(45, 2500 / pieces.length)}ms`;
+      return span;
+    });
+  }
+  return make("div", { class: `bubble ${author}` }, make("b", {}, words[author]), make("p", {}, ...parts), make("small", {}));
 }
 
 function menu(options) {
   return make("div", { class: "menu" }, ...options.map(({ id, title }) => {
     const button = make("button", {}, title);
-    button.onclick = () => { say(title, id); log.focus(); };
+    // The second tap of a double one would land on whatever has moved there.
+    button.onclick = ({ detail }) => { if (detail < 2) say(title, id); log.focus(); };
     return button;
   }));
 }
 
+function countUnread() {
+  if (!panel.hidden && replies.length) store.save("seen", replies[replies.length - 1]);
+  const count = replies.filter((seq) => seq > (store.load("seen") || 0)).length;
+  badge.replaceChildren(...(count ? [String(count), make("span", {}, ` ${words.unread}`)] : []));
+}
+
+const mark = (element, text) => element && write(element.querySelector("small"), text);
 const view = {
   queued(said) {
-    const element = bubble("customer", said.text);
-    element.append(make("small", {}, words.sending));
+    const element = bubble({ author: "customer", text: said.text });
+    mark(element, words.sending);
     unrecorded.set(said.id, element);
-    dropMenus();
     waiting.append(element);
     toEnd();
   },
-  accepted({ id }) { unrecorded.get(id)?.querySelector("small")?.remove(); },
-  refused({ id }) { unrecorded.get(id)?.querySelector("small")?.replaceChildren(words.refused); },
-  step(name) { write(status, words[`steps.${name}`] || words["steps.classer"]); },
+  accepted({ id }) { mark(unrecorded.get(id), words.waiting); },
+  refused({ id }) { mark(unrecorded.get(id), words.refused); },
+  step(name) { movedAt = Infinity; write(status, words[`steps.${name}`] || words["steps.classer"]); },
   trouble(source, name) {
     troubles[source] = name;
     write(warning, words[troubles.send || troubles.listen] || "");
   },
   update({ busy, messages }) {
-    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 120;
     for (const message of messages) {
       const reply = message.author !== "customer";
-      view.accepted(message);
-      dropMenus();
-      recorded.append(unrecorded.get(message.id) || bubble(message.author, message.text, reply && live));
+      const element = unrecorded.get(message.id) || bubble(message, reply && live);
+      mark(element, time(message.at));
+      recorded.append(element);
       unrecorded.delete(message.id);
       if (message.options.length) recorded.append(menu(message.options));
-      if (reply) write(status, "");
+      if (reply) replies.push(message.seq);
     }
-    if (!busy) write(status, "");
-    if (messages.length && (following || !live)) toEnd();
+    if (!busy || messages.length) { movedAt = 0; write(status, ""); }
+    if (busy) movedAt = movedAt || Date.now();
+    if (busy && Date.now() - movedAt > LATE_SECONDS * 1000) write(status, words.late);
+    if (following) toEnd(); else if (messages.length) below.hidden = false;
+    countUnread();
     live = true;
   },
 };
 
-// Nothing connects before the chat is opened: most of a shop's visitors never do.
+// Only a visitor who has written, or opens the chat, connects: most never do.
+const connect = () => { say = say || openLine(base, store, view); };
+
 function show(open) {
+  if (panel.hidden !== open) return;
   panel.hidden = !open;
   launcher.hidden = open;
-  if (open) say = say || openLine(base, view);
+  if (open) connect();
   if (!whole) (open ? field : launcher).focus();
   toEnd();
+  countUnread();
 }
+
+// The open panel is an entry of the history, so that Back closes it.
+const isOpen = () => Boolean(history.state?.terangaChat);
+function open() { history.pushState({ ...history.state, terangaChat: true }, ""); show(true); }
+function shut() { if (isOpen() && !panel.hidden) history.back(); show(false); }
 
 function submit(event) {
   event.preventDefault();
   if (field.value.trim()) say(field.value.trim());
-  field.value = "";
+  store.save("draft", (field.value = ""));
   field.focus();
 }
 
-form.onsubmit = submit;
-field.onkeydown = (event) => { if (event.key === "Enter" && !event.shiftKey && !event.isComposing) submit(event); };
-launcher.onclick = () => show(true);
-close.onclick = () => show(false);
-panel.onkeydown = (event) => { if (event.key === "Escape" && !whole) show(false); };
+// Caught on their way down, or the page's shortcuts would take them for keys typed in no field.
+function onKey(event) {
+  if (event.target !== host) return;
+  event.stopImmediatePropagation();
+  if (event.type !== "keydown" || event.isComposing) return;
+  if (event.key === "Enter" && !event.shiftKey && event.composedPath()[0] === field) submit(event);
+  if (event.key === "Escape" && !whole) shut();
+}
 
 function mount() {
-  const host = make("teranga-chat", {}), style = make("link", { rel: "stylesheet", href: `${base}widget.css` });
-  const root = host.attachShadow({ mode: "open" });
+  field.value = store.load("draft") || "";
+  field.oninput = () => store.save("draft", field.value);
+  form.onsubmit = submit;
+  launcher.onclick = open;
+  close.onclick = shut;
+  below.onclick = toEnd;
+  for (const type of ["keydown", "keypress", "keyup"]) addEventListener(type, onKey, true);
+  if (!whole) addEventListener("popstate", () => show(isOpen()));
+
+  // A keyboard shrinks the log, which is not her scrolling away from its end.
+  let height = 0;
+  log.onscroll = () => {
+    if (log.clientHeight === height) following = log.scrollHeight - log.scrollTop - height < 40;
+    if (following) below.hidden = true;
+  };
+  new ResizeObserver(() => { height = log.clientHeight; if (following) toEnd(); }).observe(log);
+  // On most phones the keyboard covers the page and does not resize it.
+  window.visualViewport?.addEventListener("resize", ({ target: { height: left, offsetTop, scale } }) => {
+    panel.style.setProperty("--covered", `${scale > 1 ? 0 : Math.max(innerHeight - left - offsetTop, 0)}px`);
+    panel.style.setProperty("--scrolled", `${scale > 1 ? 0 : offsetTop}px`);
+  });
+
+  const style = make("link", { rel: "stylesheet", href: `${base}widget.css` });
   panel.hidden = launcher.hidden = true;
-  style.onload = style.onerror = () => { if (whole) show(true); else launcher.hidden = false; };
-  root.append(style, launcher, panel);
-  document.body.append(host);
+  style.onload = style.onerror = () => { if (whole || isOpen()) show(true); else launcher.hidden = false; };
+  host.attachShadow({ mode: "open" }).append(style, launcher, panel);
+  // Beside the body, whose grid or transform would move it.
+  document.documentElement.append(host);
+  if (Date.now() - store.load("wrote") < LISTENS_FOR_DAYS * 864e5) connect();
 }
-if (document.body) mount(); else addEventListener("DOMContentLoaded", mount);
+if (!document.querySelector("teranga-chat")) mount();

@@ -44,7 +44,8 @@ from teranga.console.orders import order_pages
 from teranga.console.overview import overview_routes
 from teranga.console.pages import STATIC, Pages
 from teranga.console.records import Records
-from teranga.console.refusals import EXPLAINED, as_page
+from teranga.console.refusals import EXPLAINED, as_page, unknown_address
+from teranga.console.scripted import ScriptedForms
 from teranga.console.teaching.files import file_routes
 from teranga.console.teaching.lessons import lesson_routes
 from teranga.console.teaching.trying import trial_routes
@@ -76,7 +77,7 @@ def build_app(parts: Parts) -> FastAPI:
     explain_errors(app)
     app.include_router(webhook_routes(producer, parts.adapters, parts.settings.public_url))
 
-    feed = Feed(parts.database, parts.mailboxes, live)
+    feed = Feed(parts.database, parts.mailboxes, live, parts.profile_file.current)
     limits = Limits(parts.redis, parts.settings.chat_messages_per_minute)
     app.include_router(chat_routes(producer, feed, Tokens(parts.secret_key), limits))
     app.include_router(chat_pages(parts.profile_file.current))
@@ -141,6 +142,9 @@ def _console(parts: Parts, live: Live) -> FastAPI:
     page = ConversationPage(pages, Records(parts.shop_dir, parts.shop_api, parts.adapters, profile))
     console = FastAPI(openapi_url=None)
     console.add_middleware(GZipMiddleware, compresslevel=5)
+    console.add_middleware(ScriptedForms)
+    for status in (404, 405):
+        console.add_exception_handler(status, unknown_address(pages))
     for kind in EXPLAINED:
         console.add_exception_handler(kind, as_page(pages))
     for router in (

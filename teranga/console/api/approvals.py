@@ -57,4 +57,9 @@ def approval_routes(approvals: Approvals) -> APIRouter:
         verdict = "edit" if args else sent.decision
         return ApprovalView.of(approvals.decide(approval_id, sent.agent, verdict, args))
 
+    @router.post("/{approval_id}/done")
+    def mark_done(approval_id: int, sent: ByAgent) -> ApprovalView:
+        """Mark one whose `result` is `task` or `failed` as carried out, and tell the customer."""
+        return ApprovalView.of(approvals.mark_done(approval_id, sent.agent))
+
     return router

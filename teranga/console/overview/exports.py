@@ -3,18 +3,22 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from teranga.domain.cells import as_text, csv_bytes
 from teranga.domain.period import Span
+from teranga.domain.wording import Language, locale
 from teranga.store import figures
 from teranga.store.database import Database
 from teranga.store.figures import Record
 
 PAGE_ROWS = 500
 
+_CODES = {name: name for name in ("channel", "reason", "payment", "kind", "author")}
+_CODES |= {"route": "why", "outcome": "why"}
 _TIMES = frozenset({"created_at", "deadline", "claimed_at", "first_reply_at", "closed_at"})
 
 
@@ -22,6 +26,8 @@ _TIMES = frozenset({"created_at", "deadline", "claimed_at", "first_reply_at", "c
 class Export:
     page: Callable[[Connection, Span, Record | None, int], list[Record]]
     columns: tuple[str, ...]
+    # The locales' table that words its `status`.
+    statuses: str
 
 
 _WHO = ("conversation_id", "channel", "customer", "name")
@@ -32,6 +38,7 @@ EXPORTS = {
             "reference", *_WHO, "phone", "created_at", "status", "payment", "lines",
             "place", "address", "note", "delivery_fee", "total", "currency", "agent", "closed_at",
         ),
+        "order",
     ),
     "tickets": Export(
         figures.ticket_page,
@@ -39,6 +46,7 @@ EXPORTS = {
             "id", *_WHO, "status", "reason", "agent",
             "created_at", "deadline", "claimed_at", "first_reply_at", "closed_at",
         ),
+        "ticket",
     ),
     "messages": Export(
         figures.message_page,
@@ -46,12 +54,23 @@ EXPORTS = {
             "seq", *_WHO, "created_at", "author", "agent", "kind", "text",
             "route", "outcome", "status",
         ),
+        "delivery",
     ),
 }  # fmt: skip
 
 
-def csv_chunks(database: Database, export: Export, span: Span, zone: ZoneInfo) -> Iterator[bytes]:
-    yield csv_bytes([export.columns], first=True)
+def csv_chunks(
+    database: Database, export: Export, span: Span, zone: ZoneInfo, language: Language | None
+) -> Iterator[bytes]:
+    """With no language, the header and the codes are those that a program reads."""
+    words = locale(language, "teranga.console") if language else {}
+    tables = _CODES | {"status": export.statuses}
+
+    def cell(name: str, value: Any) -> object:
+        worded = words.get(f"{tables[name]}.{value}") if name in tables else None
+        return _cell(name, worded.lstrip("✓ ") if worded else value, zone)
+
+    yield csv_bytes([[words.get(f"column.{name}", name) for name in export.columns]], first=True)
     after = None
     while True:
         # Ended before the yield: a slow reader would keep a connection, and the log from folding.
@@ -59,7 +78,7 @@ def csv_chunks(database: Database, export: Export, span: Span, zone: ZoneInfo) -
             page = export.page(connection, span, after, PAGE_ROWS)
         if not page:
             return
-        rows = ([_cell(name, row[name], zone) for name in export.columns] for row in page)
+        rows = ([cell(name, row[name]) for name in export.columns] for row in page)
         yield csv_bytes(rows)
         after = page[-1]
 

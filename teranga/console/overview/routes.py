@@ -14,6 +14,7 @@ from teranga.console.pages import Pages
 from teranga.domain.budget import Budget
 from teranga.domain.period import Period
 from teranga.domain.profile import Profile
+from teranga.domain.wording import Language
 from teranga.review.queue import ReviewQueue
 from teranga.review.unanswered import most_asked
 from teranga.store import switches
@@ -65,12 +66,14 @@ def overview_routes(
 
     @router.get("/{name}.csv", dependencies=[Depends(pages.agent)])
     def export(
-        name: Literal["orders", "tickets", "messages"], days: Days | Literal["365"] = "7"
+        name: Literal["orders", "tickets", "messages"],
+        days: Days | Literal["365"] = "7",
+        language: Language | None = None,
     ) -> Response:
         period = Period.ending(database.now(), int(days), profile().timezone)
         file_name = f"{name}_{period.days[0]}_{period.days[-1]}.csv"
         return StreamingResponse(
-            csv_chunks(database, EXPORTS[name], period.span, period.zone),
+            csv_chunks(database, EXPORTS[name], period.span, period.zone, language),
             media_type="text/csv",
             headers={
                 "content-disposition": f'attachment; filename="{file_name}"',

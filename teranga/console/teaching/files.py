@@ -1,6 +1,7 @@
 """The shop's files: listing, uploading, downloading, removing and putting them back."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -12,8 +13,10 @@ from starlette.datastructures import FormData, UploadFile
 
 from teranga.care.uploads import Upload, Uploads
 from teranga.console.pages import Pages, attachment
+from teranga.domain.quoting import Quoting
 from teranga.knowledge.example import example_files
 from teranga.knowledge.shop import Shop
+from teranga.knowledge.versions import worded
 from teranga.knowledge.vetting import UploadError
 from teranga.knowledge.watched import MAX_FILE_BYTES
 from teranga.review.refusals import NotFoundError
@@ -40,9 +43,9 @@ def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> API
         return _after(upload)
 
     @router.get("")
-    def show(request: Request, saved: str = "", count: int = 0, before: int = 0) -> Response:
+    def show(request: Request, saved: str = "", count: int = 0) -> Response:
         saved = saved if saved in uploads.files() else ""
-        return listing(request, saved=saved, count=count, before=before)
+        return listing(request, saved=saved, count=count)
 
     @router.post("")
     async def upload(request: Request) -> Response:
@@ -69,11 +72,15 @@ def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> API
 
     @router.post("/kept", dependencies=[Depends(pages.acting_agent)])
     def decide(
-        request: Request, use: Annotated[int, Form()] = 0, discard: Annotated[int, Form()] = 0
+        request: Request,
+        use: Annotated[int, Form()] = 0,
+        add: Annotated[int, Form()] = 0,
+        discard: Annotated[int, Form()] = 0,
+        replaces: Annotated[str | None, Form()] = None,
     ) -> Response:
         try:
-            if use:
-                return _after(uploads.put_back(use))
+            if use or add:
+                return _after(uploads.put_back(use or add, replaces if use else None))
         except UploadError as error:
             return listing(request, error)
         uploads.discard(discard)
@@ -90,9 +97,14 @@ def _listing(
     error: UploadError | None = None,
     **values: Any,
 ) -> Response:
-    paths = uploads.files()
+    paths, kept, pending = uploads.files(), uploads.kept(), []
+    for file in kept:
+        with suppress(UploadError):
+            pending += [uploads.replacement(file.id)] if file.state == "pending" else []
+    say = Quoting(pages.profile(), pages.language(request))
+    values |= {"pending": pending, "worded": partial(worded, say=say)}
     values |= {"files": {name: path.stat() for name, path in paths.items()}, "error": error}
-    values |= {"kept": uploads.kept(), "examples": example_files(paths), "is_own": uploads.is_own}
+    values |= {"kept": kept, "examples": example_files(paths), "is_own": uploads.is_own}
     response = pages.render(
         request, "bot/files.html", here=UPLOAD_PATH, notices=read().notices, **values
     )
@@ -103,5 +115,5 @@ def _listing(
 
 def _after(upload: Upload) -> Response:
     """A redirect, so that reloading the page sends nothing again."""
-    query = {"saved": upload.name, "count": upload.count, "before": upload.would_replace or 0}
-    return RedirectResponse(f"{UPLOAD_PATH}?{urlencode(query)}", 303)
+    query = "" if upload.pending_id else urlencode({"saved": upload.name, "count": upload.count})
+    return RedirectResponse(f"{UPLOAD_PATH}?{query}", 303)

@@ -1,6 +1,7 @@
 """Suggestions and lessons: deciding, correcting, editing, removing and exporting them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
@@ -10,47 +11,63 @@ from teranga.console.pages import Pages, attachment, local_path
 from teranga.console.refusals import REFUSED, Refusal
 from teranga.domain.approvals import Verdict
 from teranga.domain.cells import as_text, csv_bytes
-from teranga.domain.lessons import Lesson
+from teranga.domain.lessons import Lesson, LessonKind
 from teranga.domain.messages import Route
 from teranga.domain.text import fold
 from teranga.review.learning import Learning, UnclearedError
+from teranga.review.refusals import NotFoundError
 
 PAGE = 30
+_SUGGESTED: tuple[LessonKind, ...] = ("faq", "phrasing")
 Typed = Annotated[str, Form()]
 
 
-def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
-    router = APIRouter(prefix="/bot")
-    reading, acting = [Depends(pages.agent)], Depends(pages.acting_agent)
+@dataclass(frozen=True)
+class LessonPages:
+    pages: Pages
+    learning: Learning
 
-    def suggested(request: Request, **values: Any) -> Response:
-        found = [*learning.suggestions("faq")[:PAGE], *learning.suggestions("phrasing")[:PAGE]]
-        return pages.render(request, "bot/suggestions.html", suggestions=found, **values)
+    def suggested(self, request: Request, **values: Any) -> Response:
+        found = [x for kind in _SUGGESTED for x in self.learning.suggestions(kind)[:PAGE]]
+        return self.pages.render(request, "bot/suggestions.html", suggestions=found, **values)
 
-    def learned(request: Request, q: str = "", page: int = 0, **values: Any) -> Response:
-        found = [x for x in learning.learned() if fold(q) in fold(f"{x.question} {x.answer or ''}")]
+    def learned(self, request: Request, q: str = "", page: int = 0, **values: Any) -> Response:
+        found = [
+            x for x in self.learning.learned() if fold(q) in fold(f"{x.question} {x.answer or ''}")
+        ]
+        found.sort(key=lambda lesson: lesson.id != values.get("typed", {}).get("id"))
         shown, more = found[page * PAGE :][:PAGE], len(found) > (page + 1) * PAGE
         listing = {"lessons": shown, "q": q, "following": more and page + 1}
-        return pages.render(request, "bot/lessons.html", **listing, **values)
+        return self.pages.render(request, "bot/lessons.html", **listing, **values)
 
     def attempt(
-        request: Request, action: Callable[[], object], path: str, **typed: object
+        self, request: Request, action: Callable[[], object], path: str, **typed: object
     ) -> Response:
         """A refused form comes back with what she typed."""
         try:
             action()
-        except REFUSED as error:
-            show = suggested if path == "/bot" else learned
-            if isinstance(error, UnclearedError):
-                page = show(request, typed=typed, here=path, uncleared=error.leftovers)
-                page.status_code = Refusal.of(error).status
-                return page
-            return show(request, refusal=Refusal.of(error), typed=typed, here=path)
+        except UnclearedError as error:
+            page = self.suggested(request, typed=typed, here=path, uncleared=error.leftovers)
+            page.status_code = Refusal.of(error).status
+            return page
+        except (NotFoundError, *REFUSED) as error:
+            refusal = Refusal.of(error)
+            if refusal.key in {"not_found", "conflict"} and typed.get("answer"):
+                refusal, typed = Refusal(refusal.status, "gone"), typed | {"id": "new"}
+            elif path == "/bot":
+                return self.suggested(request, refusal=refusal, typed=typed, here=path)
+            return self.learned(request, refusal=refusal, typed=typed, here="/bot/lessons")
         return RedirectResponse(path, 303)
+
+
+def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
+    router, lists = APIRouter(prefix="/bot"), LessonPages(pages, learning)
+    reading, acting = [Depends(pages.agent)], Depends(pages.acting_agent)
+    attempt = lists.attempt
 
     @router.get("", dependencies=reading)
     def show_suggestions(request: Request) -> Response:
-        return suggested(request)
+        return lists.suggested(request)
 
     @router.post("/suggestions/{number}/{verdict}")
     def decide(
@@ -62,7 +79,8 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
         question: Typed = "",
         answer: Typed = "",
     ) -> Response:
-        words = {"question": question, "answer": answer} if verdict == "edit" else {}
+        """What she has typed counts, whichever button accepts."""
+        words = {"question": question, "answer": answer} if question and verdict != "reject" else {}
         return attempt(
             request,
             lambda: learning.decide(number, agent, verdict, cleared=cleared, **words),
@@ -74,18 +92,23 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
 
     @router.get("/lessons", dependencies=reading)
     def show_lessons(
-        request: Request, q: str = "", page: Annotated[int, Query(ge=0)] = 0
+        request: Request, q: str = "", page: Annotated[int, Query(ge=0)] = 0, question: str = ""
     ) -> Response:
-        return learned(request, q.strip()[:100], page)
+        typed = {"id": "new", "question": question[:500], "answer": ""} if question else {}
+        return lists.learned(request, q.strip()[:100], page, typed=typed)
 
     @router.post("/lessons")
     def teach(
-        request: Request, agent: Annotated[str, acting], question: Typed = "", answer: Typed = ""
+        request: Request,
+        agent: Annotated[str, acting],
+        question: Typed = "",
+        answer: Typed = "",
+        back: Typed = "/bot/lessons",
     ) -> Response:
         return attempt(
             request,
             lambda: learning.teach(agent, question, answer),
-            "/bot/lessons",
+            local_path(back),
             id="new",
             question=question,
             answer=answer,
@@ -98,10 +121,11 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
         number: int,
         question: Typed = "",
         answer: Typed = "",
+        seen: Typed = "",
     ) -> Response:
         return attempt(
             request,
-            lambda: learning.edit(number, agent, question, answer),
+            lambda: learning.edit(number, agent, question, answer, seen),
             "/bot/lessons",
             id=number,
             question=question,
@@ -120,7 +144,7 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
         back: Typed = "/",
     ) -> Response:
         learning.correct(seq, agent, None if fault == "wrong" else fault)
-        return RedirectResponse(f"{local_path(back)}?corrected={seq}#message-{seq}", 303)
+        return RedirectResponse(f"{local_path(back)}#message-{seq}", 303)
 
     @router.get("/faq.csv", dependencies=reading)
     def export() -> Response:

@@ -54,9 +54,11 @@ def understood_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) 
 
     def change(name: str, typed: dict[str, str]) -> None:
         now = _columns(shop_with(name), name)
-        chosen = {column: typed.get(f"role.{column}", role) for column, role in now.items()}
+        # Against what her page showed, so that an old tab does not undo a colleague's choice.
+        shown = {column: typed.get(f"was.{column}", role) for column, role in now.items()}
+        chosen = {column: typed.get(f"role.{column}", role) for column, role in shown.items()}
         try:
-            uploads.set_roles(name, {c: role for c, role in chosen.items() if role != now[c]})
+            uploads.set_roles(name, {c: role for c, role in chosen.items() if role != shown[c]})
         except (UploadError, ParseError):
             raise BadInputError("this role cannot be saved") from None
 

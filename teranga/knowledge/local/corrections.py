@@ -26,7 +26,15 @@ class Corrections:
         # A question that was taught a product keeps leading to it, at the price of the day.
         led = [*shop.phrasings, *((p.question or "", p.text) for p in taught if p.text in stale)]
         self._leads = [(asked, ids) for asked, answer in led if (ids := self._named(answer))]
+        wrongs = [wrong for _, wrong in shop.mistakes]
+        self._right = {p.text for p in taught if not any(p.text in wrong for wrong in wrongs)}
+        questions = {p.question for p in taught if p.text in self._right - stale}
+        self._put_right = [asked for asked, _ in shop.mistakes if asked in questions]
         self._mistakes = [(asked, wrong, self._named(wrong)) for asked, wrong in shop.mistakes]
+
+    def is_put_right(self, message: str) -> bool:
+        """Whether staff marked the reply to such a message as wrong, and taught another."""
+        return any(_asks_the_same(message, asked) for asked in self._put_right)
 
     def variants_for(self, message: str) -> tuple[str, ...]:
         """The variants that staff have tied to such a message."""
@@ -35,6 +43,8 @@ class Corrections:
 
     def is_mistake(self, message: str, answer: str) -> bool:
         """Whether staff have marked such an answer as wrong for such a message."""
+        if answer.strip() in self._right:
+            return False
         named = self._named(answer) if any(ids for _, _, ids in self._mistakes) else set()
         for asked, wrong, ids in self._mistakes:
             if ids and ids == named:

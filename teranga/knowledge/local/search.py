@@ -1,11 +1,12 @@
 """Ranks a shop's entries for a message, with a confidence that means the same in any shop."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from teranga.domain.likeness import swaps_a_name
+from teranga.domain.likeness import overlap, swaps_a_name
 from teranga.knowledge.local import parts
 from teranga.knowledge.local.candidates import candidates, spells_out
 from teranga.knowledge.local.follow_ups import stand_alone
@@ -19,6 +20,10 @@ WELL_PHRASED = 4
 _VOTE_SURE, _VOTE_SURE_ON_GRAMS, _VOTE_SLOPE = 0.25, 0.15, 14
 _RANKER_OVERRULES = 0.85
 _TIE = 0.85
+_YES_OR_NO = re.compile(r"(?i)\W*(oui|non|yes|no|si|jamais|bien s[uû]r|aucune?|pas)\b")
+# A term that weighs more names what a message is about.
+_SUBJECT = 0.35
+_SAME_FRAME = 0.4
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,9 @@ class Search:
         if self._phrasings.max() > 1:
             self._let_phrasings_vote(query, chances)
         for group in chances:
-            if chances[group] >= SURE and self._is_about_another(text, group[0]):
+            if self._is_yes_or_no_for_another(query, group[0]):
+                chances[group] = 0
+            elif chances[group] >= SURE and self._is_about_another(text, group[0]):
                 chances[group] = 0.95 * SURE
         matches = [self._match(list(group), chance) for group, chance in chances.items()]
         return sorted(matches, key=lambda match: -match.confidence)
@@ -111,6 +118,28 @@ class Search:
         entry, spelled = self._index.entries[position], self._read(text).text
         return entry.kind == "faq" and all(
             swaps_a_name(spelled, question, entry.text) for question in entry.names
+        )
+
+    def _is_yes_or_no_for_another(self, query: Query, position: int) -> bool:
+        """Whether the message asks the entry's own question, with one word in another's place."""
+        entry, known = self._index.entries[position], self._index.terms[position]
+        if entry.kind != "faq" or not _YES_OR_NO.match(entry.text):
+            return False
+        asked = query.terms.keys()
+
+        def telling(terms: Set[str]) -> set[str]:
+            return {term for term in terms if self._index.weight(term) > _SUBJECT}
+
+        if (
+            any(name <= asked for name in known.names)
+            or not 0 < len(telling(asked - known.all)) < 3
+        ):
+            return False
+        # In other words, it is more likely the same question than another.
+        same_words = (overlap(query.text, question) >= _SAME_FRAME for question in entry.names)
+        return any(
+            is_alike and len(name - asked) == 1 and telling(name - asked)
+            for name, is_alike in zip(known.names, same_words, strict=True)
         )
 
     def _let_phrasings_vote(self, query: Query, chances: dict[tuple[int, ...], float]) -> None:

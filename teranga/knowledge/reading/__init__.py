@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.reading import documents, grids, pdf, prose, tables, workbooks
 from teranga.knowledge.reading.capped import capped
 from teranga.knowledge.reading.decoding import EmptyError, UnreadableError, decode
@@ -20,10 +21,10 @@ _CHAT_LINE = re.compile(
 def read_file(source: Source, data: bytes) -> list[Finding]:
     """The ending of the file's name says how to read it."""
     if not data.strip():
-        raise EmptyError("it is empty")
+        raise EmptyError("empty")
     findings = list(_findings(source, data))
     if all(isinstance(finding, Layout) for finding in findings):
-        raise EmptyError("it is empty, or has only a title or a header")
+        raise EmptyError("only_a_header")
     return findings
 
 
@@ -42,12 +43,13 @@ def _findings(source: Source, data: bytes) -> Iterator[Finding]:
         convert = documents.from_word if suffix == ".docx" else documents.from_html
         yield from _text(source, capped(convert, data), plain=False)
     else:
-        raise UnreadableError("this kind of file is not read: save it as CSV, xlsx, docx or PDF")
+        is_picture = suffix in {".jpg", ".jpeg", ".png", ".webp", ".heic", ".gif"}
+        raise UnreadableError("picture" if is_picture else "other_kind")
 
 
 def _text(source: Source, text: str, *, plain: bool) -> Iterator[Finding]:
     if len(_CHAT_LINE.findall(text)) > 1:
-        yield Notice(source.name, "", "it looks like a customer's chat, so none of it is used")
+        yield Notice(source.name, "", Cause("chat"))
     elif grids.is_tabbed(text):
         yield from tables.read(source, grids.from_text(text))
     else:

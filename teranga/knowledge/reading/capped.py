@@ -22,10 +22,7 @@ def capped(read: Callable[[bytes], T], data: bytes) -> T:
         command, input=pickle.dumps((read, data)), capture_output=True, check=False
     )
     if done.returncode:
-        raise UnreadableError(
-            "it needs too much memory or time, or holds a value that cannot be read:"
-            " copy its rows to a new file"
-        )
+        raise UnreadableError("too_costly")
     result: T | UnreadableError = pickle.loads(done.stdout)  # noqa: S301 - from `serve`
     if isinstance(result, UnreadableError):
         raise result

@@ -4,9 +4,18 @@ import unicodedata
 
 from bs4.dammit import UnicodeDammit
 
+from teranga.knowledge.causes import Cause
+
 
 class UnreadableError(Exception):
-    """The message names the cause, in words for the shop's owner."""
+    """A file cannot be used. `key` names the cause, in the locales."""
+
+    def __init__(self, key: str, **values: object) -> None:
+        super().__init__(key)
+        self.cause = Cause(key, values)
+
+    def __str__(self) -> str:
+        return str(self.cause)
 
 
 class EmptyError(UnreadableError):
@@ -16,5 +25,5 @@ class EmptyError(UnreadableError):
 def decode(data: bytes) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\x00" in text:
-        raise UnreadableError("it is not text: save it again as UTF-8")
+        raise UnreadableError("not_text")
     return unicodedata.normalize("NFC", "\n".join(text.splitlines()))

@@ -20,7 +20,7 @@ def from_word(data: bytes) -> str:
     except MemoryError:
         raise
     except Exception:  # noqa: BLE001 - it fails on a damaged file in many ways
-        raise UnreadableError("it is damaged, locked by a password, or not a .docx") from None
+        raise UnreadableError("damaged", kind="Word") from None
     return _as_markdown(html)
 
 

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from teranga.domain.catalogue import Zone
 from teranga.domain.money import FIGURE, PRICED, SIGN, Currency
 from teranga.domain.text import fold
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading import terms
 from teranga.knowledge.reading.findings import Notice, Source
@@ -145,7 +146,7 @@ def read(sheet: Sheet) -> Iterator[Zone | Notice]:
         fee = 0 if FREE.fullmatch(fold(written)) else sheet.source.currency.parse(written)
         served = not any(_NOT_SERVED.search(fold(text)) for text in row.filled)
         if fee is None and served:
-            yield Notice(sheet.source.name, cell, "this is not one amount, so a person quotes it")
+            yield Notice(sheet.source.name, cell, Cause("unclear_fee"))
         name = next((row.cells[n] for n in columns if n != listed and row.cells[n]), group)
         delay = sheet.value(row, "delay")
         for place in sheet.places("delay")[:1] if delay.isdecimal() else ():

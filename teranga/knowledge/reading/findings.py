@@ -7,6 +7,7 @@ from datetime import date
 from teranga.domain.catalogue import Variant, Zone
 from teranga.domain.money import Currency
 from teranga.domain.profile import Role
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.passages import Passage
 
 
@@ -36,7 +37,7 @@ class Notice:
 
     source: str
     cell: str
-    cause: str
+    cause: Cause
 
 
 Finding = Passage | Variant | Zone | Layout | Notice

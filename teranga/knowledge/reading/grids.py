@@ -35,11 +35,11 @@ def from_text(text: str) -> Grid:
     try:
         for cells in reader:
             grid.append(Row(reader.line_num, [cell.strip() for cell in cells]))
-    except csv.Error as error:
-        raise UnreadableError(f"line {reader.line_num}: {error}") from None
+    except csv.Error:
+        raise UnreadableError("bad_line", line=reader.line_num) from None
     if grid.pop().cells != [_END]:
         line = grid[-1].line + 1 if grid else 1
-        raise UnreadableError(f'line {line}: a quote (") is never closed')
+        raise UnreadableError("open_quote", line=line)
     return [row for row in grid if row.filled]
 
 

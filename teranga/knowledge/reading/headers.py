@@ -60,7 +60,7 @@ def _header_at(grid: Grid, is_header: Callable[[list[str]], bool]) -> int:
     wide = [position for position, row in candidates if len(row.filled) >= usual]
     priced = [position for position in wide if _has_amounts(grid, position + 1)]
     if not (known or wide):
-        raise UnreadableError("no header was found: add a row that names the columns")
+        raise UnreadableError("no_header")
     return min(known[:1] + priced[:1]) if known else wide[0]
 
 
@@ -135,8 +135,5 @@ def _side_by_side(table: Table) -> Iterator[Table]:
 
 def _fitted(row: Row, header: list[str]) -> Row:
     if any(row.cells[len(header) :]):
-        raise UnreadableError(
-            f"line {row.line} has more cells than the header: "
-            'put quotes (") around a cell that holds the separator'
-        )
+        raise UnreadableError("extra_cells", line=row.line)
     return Row(row.line, (row.cells + [""] * len(header))[: len(header)])

@@ -18,7 +18,7 @@ def as_text(data: bytes) -> str:
     try:
         pages = PdfReader(io.BytesIO(data)).pages
         if len(pages) > MAX_PAGES:
-            raise UnreadableError(f"it has more than {MAX_PAGES} pages: split it")
+            raise UnreadableError("too_many_pages", count=MAX_PAGES)
         printed = [page for page in pages if "/Contents" in page]
         texts = [
             (page.extract_text(extraction_mode="layout"), page.extract_text()) for page in printed
@@ -26,14 +26,14 @@ def as_text(data: bytes) -> str:
     except (UnreadableError, MemoryError):
         raise
     except Exception:  # noqa: BLE001 - pypdf fails on a damaged file in many ways
-        raise UnreadableError("it is damaged, locked by a password, or not a PDF") from None
+        raise UnreadableError("damaged", kind="PDF") from None
     # The layout misses the text that a design tool draws inside forms.
     text = "\n".join(
         _by_columns(laid_out) if 1.2 * _letters(laid_out) >= _letters(plain) else plain
         for laid_out, plain in texts
     )
     if not text.strip():
-        raise UnreadableError("it holds pictures and no text: type it, or export it with text")
+        raise UnreadableError("scanned")
     return "\n".join(_lines(text))
 
 

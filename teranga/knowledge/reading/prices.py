@@ -9,6 +9,7 @@ from itertools import zip_longest
 from teranga.domain.catalogue import Variant
 from teranga.domain.money import FIGURE, SIGN, Currency
 from teranga.domain.text import fold
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.reading.columns import PACKAGING, is_sold_out
 from teranga.knowledge.reading.findings import Notice
 from teranga.knowledge.reading.grids import Row
@@ -60,14 +61,14 @@ def priced(sheet: Sheet, row: Row, base: Variant) -> Iterator[Variant | Notice]:
     for place in [p for p in places if any(map(str.isalnum, row.cells[p]))] or places[:1]:
         variant = _at(sheet, row, place, base)
         if variant.price is None and variant.available and not variant.price_text:
-            cause = "this is not one amount" if row.cells[place] else "there is no price here"
-            yield Notice(base.source, variant.cell, f"{cause}, so a person quotes {variant.name}")
+            cause = "unclear_price" if row.cells[place] else "no_price"
+            yield Notice(base.source, variant.cell, Cause(cause, {"name": variant.name}))
         variants.append(variant)
     if len(variants) == 1:
         try:
             variants = [replace(variants[0], price=_sale_price(sheet, row) or variants[0].price)]
         except ValueError:
-            yield Notice(base.source, variants[0].cell, "its sale's dates cannot be read")
+            yield Notice(base.source, variants[0].cell, Cause("sale_dates"))
             variants = [replace(variants[0], price=None)]
     tiered = _with_tiers(sheet, row, _by_pack(sheet, row, variants))
     yield from (_with_noted_tiers(sheet, v) for v in tiered) if len(tiered) == 1 else tiered

@@ -8,6 +8,7 @@ from itertools import product as combinations
 
 from teranga.domain.catalogue import Variant
 from teranga.domain.text import fold, one_line
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.reading import prices
 from teranga.knowledge.reading.columns import is_sold_out
 from teranga.knowledge.reading.documents import plain_text
@@ -29,7 +30,7 @@ def read(sheet: Sheet) -> Iterator[Variant | Notice]:
         if not any(map(str.isalnum, "".join(row.cells))):
             continue
         if not (name := _name(sheet, row)):
-            cause = "this price has no product beside it, so it is not used"
+            cause = Cause("no_product")
             yield Notice(sheet.source.name, sheet.cell(row, sheet.places("price")[0]), cause)
             continue
         base = _variant(sheet, row, name, group, counted)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from teranga.domain.cells import as_typed
 from teranga.domain.text import fold
+from teranga.knowledge.causes import Cause
 from teranga.knowledge.passages import Passage
 from teranga.knowledge.reading import columns, fees, lists, products, terms
 from teranga.knowledge.reading.findings import Finding, Layout, Notice, Source
@@ -37,7 +38,7 @@ def read(
         named = tuple(pair for pair in zip(table.header, roles, strict=True) if pair[0])
         yield Layout(source.name, heading, named)
         if _is_about_people(sheet):
-            cause = "it looks like a list of customers or of their orders, so none of it is used"
+            cause = Cause("people")
             yield Notice(source.name, sheet.cell(table.rows[0], 0), cause)
         else:
             yield from _remarks(sheet)

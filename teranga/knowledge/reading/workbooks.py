@@ -13,7 +13,6 @@ from teranga.knowledge.reading.grids import Grid, Row
 MAX_UNZIPPED_BYTES = 50 * 1024 * 1024
 MAX_CELLS = 1_000_000
 _HIDDEN_IN_ODS = re.compile(rb'table:visibility="(collapse|filter)"|line-through-style="solid"')
-_SAVE_AS_XLSX = "it has hidden or struck-out cells, which only .xlsx tells apart: save it as .xlsx"
 
 
 def sheets(data: bytes) -> list[tuple[str, Grid]]:
@@ -24,16 +23,16 @@ def sheets(data: bytes) -> list[tuple[str, Grid]]:
             return list(_other_sheets(data))
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
-            raise UnreadableError("it holds more than 50 MB once opened: split it")
+            raise UnreadableError("too_large_opened")
         if "content.xml" not in archive.namelist():
             return list(_xlsx_sheets(data))
         if _HIDDEN_IN_ODS.search(archive.read("content.xml")):
-            raise UnreadableError(_SAVE_AS_XLSX)
+            raise UnreadableError("hidden_cells")
         return list(_other_sheets(data))
     except (UnreadableError, MemoryError):
         raise
     except Exception:  # noqa: BLE001 - each library fails on a damaged file in many ways
-        raise UnreadableError("it is damaged, locked by a password, or not a workbook") from None
+        raise UnreadableError("damaged", kind="Excel") from None
 
 
 def _refuse_hidden_in_xls(data: bytes) -> None:
@@ -46,7 +45,7 @@ def _refuse_hidden_in_xls(data: bytes) -> None:
         for line in (*sheet.rowinfo_map.values(), *sheet.colinfo_map.values())
     )
     if any(line.hidden for line in lines) or any(font.struck_out for font in book.font_list):
-        raise UnreadableError(_SAVE_AS_XLSX)
+        raise UnreadableError("hidden_cells")
 
 
 def _other_sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
@@ -64,7 +63,7 @@ def _other_sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
 
 def _check_size(name: str, cells: int) -> None:
     if cells > MAX_CELLS:
-        raise UnreadableError(f"sheet {name} has over a million cells: split it")
+        raise UnreadableError("too_many_cells", name=name)
 
 
 def _xlsx_sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
