@@ -10,6 +10,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )  # fmt: skip
 settings.load_profile("quick")
+Site.forks = True
 
 
 def pytest_addoption(parser):

@@ -9,6 +9,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -20,6 +21,7 @@ from redis import RedisError
 from teranga.app.processes.embedded_redis import embedded_url, server_command
 from teranga.store.redis_client import connect
 from tests.rig import meta
+from tests.rig.forks import Fork
 from tests.rig.openai import OpenAI
 from tests.rig.waiting import until
 
@@ -56,6 +58,8 @@ def clean_environment():
 class Site:
     # `pytest --postgres` sets this, and every site then has a database of its own there.
     postgres = None
+    # Set under pytest. A benchmark measures memory, which forks would share.
+    forks = False
 
     def __init__(self, folder, hosted=False, program=TERANGA, **settings):
         self.program = program
@@ -101,18 +105,25 @@ class Site:
 
     def spawn(self, *command, **settings):
         log = self.folder / f"{len(self.processes)}.log"
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                command,
-                env=self.environment | settings,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
+        process = self._start(command, settings, os.devnull, log, log)
         process.log = log
         self.processes.append(process)
         return process
+
+    def _start(self, command, settings, *streams):
+        environment, (given, *printed) = self.environment | settings, streams
+        for path in printed:
+            path.write_bytes(b"")
+        # `up` is left whole, since what it starts is part of what is tested.
+        if self.forks and command[0] == TERANGA and command[1] != "up":
+            return Fork(command[1:], environment, self.folder, streams)
+        with (
+            Path(given).open() as stdin,
+            printed[0].open("ab") as out,
+            printed[1].open("ab") as err,
+        ):
+            files = {"stdin": stdin, "stdout": out, "stderr": err}
+            return subprocess.Popen(command, env=environment, cwd=self.folder, **files)
 
     def start(self):
         self.start_redis()
@@ -139,16 +150,16 @@ class Site:
         return worker
 
     def run(self, *arguments, input=None, **settings):
-        return subprocess.run(
-            [self.program, *map(str, arguments)],
-            env=self.environment | settings,
-            cwd=self.folder,
-            input=input or "",
-            capture_output=True,
-            text=True,
-            timeout=180,
-            check=False,
-        )
+        command = [self.program, *map(str, arguments)]
+        with tempfile.TemporaryDirectory() as scratch:
+            given, *printed = (Path(scratch, name) for name in ("in", "out", "err"))
+            given.write_text(input or "")
+            process = self._start(command, settings, given, *printed)
+            try:
+                code = process.wait(180)
+            finally:
+                process.kill()
+            return subprocess.CompletedProcess(command, code, *map(Path.read_text, printed))
 
     def redis_answers(self):
         with suppress(RedisError):
@@ -170,7 +181,8 @@ class Site:
         with closing(sqlite3.connect(self.data / "teranga.db", timeout=30)) as database:
             database.execute("BEGIN IMMEDIATE")
             process.send_signal(signal.SIGSTOP)
-            os.waitpid(process.pid, os.WUNTRACED)
+            threads = Path(f"/proc/{process.pid}/task")
+            until(lambda: all(") T " in stat.read_text() for stat in threads.glob("*/stat")))
 
     def logs(self):
         return "".join(process.log.read_text() for process in self.processes)
