@@ -71,7 +71,9 @@ def test_two_approvals_take_effect_once(shop, customer):
     [call] = refunds(shop, customer)
     assert call.json["args"] == {"order": "CA-1", "amount": 500}
     assert call.json["approved_by"] == approvals(shop, customer)[0]["decided_by"]
-    assert shop.meta.texts(customer)[1:] == ["Votre remboursement est accepté et enregistré."]
+    assert shop.meta.texts(customer)[1:] == [
+        "Votre remboursement est accepté et enregistré.\nCommande CA-1, montant : 500 F"
+    ]
     assert not shop.sql(
         "SELECT * FROM checkpoints WHERE thread_id = ?", f"chore:approval:{approval}"
     )
@@ -118,7 +120,12 @@ def test_with_no_endpoint_it_becomes_a_task_and_a_rejection_is_told(shop, custom
     assert concluded(shop, customer) == "task"
     assert "doit encore" in shop.meta.texts(customer)[-1]
     assert shop.conversation(customer)["ticket"]
-    assert shop.sql("SELECT 1 FROM notes WHERE kind = 'task' AND text LIKE '%modification%CA-1%'")
+    for _ in range(2):
+        shop.api.post(f"/v1/approvals/{approval}/done", json={"agent": "awa"}).raise_for_status()
+    assert ["est faite" in m["text"] for m in shop.settled(customer)["messages"][-2:]] == [
+        False,
+        True,
+    ]
 
     other = new_customer()
     decide(shop, propose(shop, other), "reject")

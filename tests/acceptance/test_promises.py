@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.rig import meta
 from tests.rig.openai import last_said
-from tests.rig.site import in_letters, new_customer
+from tests.rig.site import TERANGA, in_letters, new_customer
 from tests.rig.waiting import until
 
 
@@ -17,7 +17,7 @@ def test_accepted_means_kept(own_site, customer):
         process.kill()
         process.wait()
 
-    site.web = site.spawn(*site.web.args)
+    site.web = site.spawn(TERANGA, "web")
     site.spawn(site.program, "worker")
     refused = meta.envelope({"messages": [meta.message(customer, "echo pendant")]})
     until(site.listening)

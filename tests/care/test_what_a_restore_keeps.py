@@ -79,7 +79,7 @@ def test_forget_names_the_safety_copies_that_hold_her_and_none_brings_her_back(i
 def test_what_only_retention_erased_comes_back(install):
     parts = install(filled=True)
     sql(parts, "DELETE FROM staff_messages")
-    sql(parts, "UPDATE approvals SET due_at = NULL")
+    sql(parts, "UPDATE approvals SET due_at = NULL, status = 'expired', result = NULL")
     sql(parts, "UPDATE tickets SET closed_at = 1")
     with leased(parts.mailboxes, RETENTION, print) as lease:
         Retention(parts.database, -10_000)(lease)
