@@ -19,6 +19,7 @@ from config.channels import (
     Url,
     WhatsAppSettings,
 )
+from config.payments import PayDunyaSettings, WaveSettings
 
 PREFIX = "TERANGA_"
 DEFAULT_MODEL, DEFAULT_TRANSCRIBER = "openai:gpt-6-luna", "openai:gpt-transcribe"
@@ -150,6 +151,8 @@ class Settings(BaseSettings):
     twilio: TwilioSettings | None = None
     africastalking: AfricasTalkingSettings | None = None
     telegram: TelegramSettings | None = None
+    wave: WaveSettings | None = None
+    paydunya: PayDunyaSettings | None = None
 
     @property
     def postgres_url(self) -> str | None:
@@ -235,7 +238,7 @@ def _described(error: Any) -> str:
         return f"{PREFIX}ENCODER must be auto, off, or a folder that exists"
     name = first if first.isupper() else PREFIX + "__".join([first, *nested]).upper()
     if error["type"] == "missing":
-        return f"{name} is missing: a channel needs all of its settings, or none"
+        return f"{name} is missing: a channel or a provider needs all of its settings, or none"
     if error["type"] == "string_pattern_mismatch":
         plain = (
             "must start with http:// or https://"

@@ -10,10 +10,11 @@ from graphs import marks
 from teranga.domain.basket import Talk
 from teranga.domain.catalogue import Catalogue
 from teranga.domain.messages import PERSON, Option
-from teranga.domain.moves import Move, Reading
+from teranga.domain.moves import QUESTIONS, Move, Reading
 from teranga.domain.phones import phone_in
 from teranga.domain.text import one_line, tokens
 from teranga.knowledge.local.model import LocalModel
+from teranga.knowledge.photos import asks_to_see, without_the_asking
 
 _NUMBER = re.compile(
     r"(?:le |la |n |no |numero |choix |option |number )?(\d)(?: svp| stp| merci| please)?"
@@ -75,6 +76,8 @@ def reading_of(
         return Reading()
     if not buying and (taught := local.corrections.variants_for(message.text[:2000])):
         return Reading((Move("price", taught),))
+    if asks_to_see(message.text) and (shown := _to_show(message.text, local, talk, language)):
+        return Reading(shown)
     cart = message.additional_kwargs.get(marks.CART, [])
     ids = [local.reader.shelves.by_reference.get(reference) for reference, _ in cart]
     if not all(ids):
@@ -88,6 +91,13 @@ def reading_of(
         moves += [Move("place", text=place)] if place else []
         moves.append(Move("address", text=pin))
     return replace(reading, moves=(*moves, *reading.moves))
+
+
+def _to_show(text: str, local: LocalModel, talk: Talk, language: str) -> tuple[Move, ...]:
+    """Read a wish to see a product as a question on its price. The turn adds the photo."""
+    reading = local.reader.read(f"prix {without_the_asking(text)}", language, talk.closed())
+    is_plain = reading.alarm != "loud" and all(move.kind in QUESTIONS for move in reading.moves)
+    return reading.moves if is_plain else ()
 
 
 def _number(message: AnyMessage) -> int | None:

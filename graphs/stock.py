@@ -25,9 +25,8 @@ class Stock:
             other.id: other.stock_taken for other in kin if other.stock_of == variant.stock_of
         }
         # A file that was saved after a delivery is taken to count it.
-        return Limit(
-            stock=variant.stock, since=self.shop.saved_at.get(variant.source, 0), shares=shares
-        )
+        since = variant.counted_at or self.shop.saved_at.get(variant.source, 0)
+        return Limit(stock=variant.stock, since=since, shares=shares)
 
     def has(self, variant: Variant, wanted: Mapping[str, float]) -> bool:
         """Whether the stock that this variant draws on covers all that is wanted of it."""

@@ -1,7 +1,7 @@
 """Providers' webhooks. A 2xx means that everything usable in the body is kept."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -15,7 +15,10 @@ log = logging.getLogger(__name__)
 
 
 def webhook_routes(
-    producer: Producer, adapters: Mapping[str, Adapter], public_url: str | None = None
+    producer: Producer,
+    adapters: Mapping[str, Adapter],
+    public_url: str | None = None,
+    note_origin: Callable[[str], None] = lambda _: None,
 ) -> APIRouter:
     router = APIRouter(prefix="/webhooks", include_in_schema=False)
 
@@ -27,6 +30,7 @@ def webhook_routes(
     def receive(adapter: Adapter, webhook: Webhook) -> None:
         if not adapter.verify(webhook):
             raise HTTPException(403, "wrong signature or secret")
+        note_origin(webhook.url.partition("/webhooks/")[0])
         parsed = adapter.parse(webhook)
         if parsed.malformed:
             log.warning("malformed", extra={"channel": adapter.name, "items": parsed.malformed})

@@ -11,11 +11,13 @@ from langgraph.types import Command
 
 from graphs.approval import ApprovalGraph, Performer
 from teranga.adapters.base import Adapter, phone_of
+from teranga.adapters.payments.provider import Provider
 from teranga.adapters.shop_api import ShopApi
 from teranga.domain.approvals import Approval, Result
 from teranga.domain.delivery import RefusedError, SendError
 from teranga.domain.profile import Profile
 from teranga.review.outcomes import conclude
+from teranga.review.refunding import payment_refunded_by
 from teranga.sales import placing
 from teranga.store import approvals, changes, threads
 from teranga.store.database import Database
@@ -36,6 +38,7 @@ class Approvals:
     shop_api: ShopApi
     adapters: Mapping[str, Adapter]
     profile: Callable[[], Profile]
+    providers: Mapping[str, Provider]
 
     def advance(self, lease: Lease, unfinished: list[Approval]) -> bool:
         """Return whether any was due."""
@@ -69,7 +72,7 @@ class Approvals:
                 Command(resume=decision), _thread(approval), context=performer, durability="exit"
             )["result"]
         except SendError as error:
-            log.warning("the shop's endpoint failed", extra={"error": str(error)})
+            log.warning("an approved action failed", extra={"error": str(error)})
             attempts = approval.attempts + 1
             if attempts < MAX_ATTEMPTS and not isinstance(error, RefusedError):
                 retry_at = self.database.now() + 2**approval.attempts
@@ -80,6 +83,13 @@ class Approvals:
     def _perform(self, lease: Lease, approval: Approval, args: dict[str, Any]) -> Result:
         if approval.action in {"reply", "escalate"} or "sale" in approval.details:
             return "done"  # by the commit itself
+        with self.database.read() as connection:
+            payment = payment_refunded_by(connection, approval)
+        provider = payment and self.providers.get(payment.provider or "")
+        if payment and provider and provider.can_refund:
+            lease.check()
+            provider.refund(payment.provider_id or "")
+            return "done"
         profile = self.profile()
         if (url := getattr(profile.endpoints, approval.action)) is None:
             return "task"

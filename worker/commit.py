@@ -1,7 +1,10 @@
 """Writes a turn in one transaction: its messages, reply, basket, order, ticket and checkpoint."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from mimetypes import guess_type
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection
@@ -10,10 +13,14 @@ from graphs.context import Usage
 from teranga.adapters.base import Adapter
 from teranga.domain.approvals import Action
 from teranga.domain.basket import Basket, Sale
+from teranga.domain.media import File, MediaError
 from teranga.domain.messages import Conversation, Inbound, Outcome, Route
 from teranga.domain.orders import UNNUMBERED
+from teranga.domain.paying import ways_to_pay
 from teranga.domain.profile import Profile
+from teranga.domain.quoting import Quoting
 from teranga.domain.tickets import Reason
+from teranga.domain.transfers import Claim
 from teranga.domain.wording import Language
 from teranga.review import alerts
 from teranga.review.approvals import hold
@@ -21,7 +28,7 @@ from teranga.review.echoes import record_echo
 from teranga.review.handover import hand_over
 from teranga.review.reach import window_is_closed
 from teranga.review.suggesting import suggest_phrasing
-from teranga.sales import placing
+from teranga.sales import claims, placing
 from teranga.store import baskets, conversations, media, outbox, threads, tickets, transcript, usage
 from teranga.store.lease import StaleError
 from worker.intake import Situation
@@ -49,6 +56,13 @@ class Decision:
     sale: Sale | None = None
     # A number that the customer has left for staff.
     phone: str | None = None
+    claim: Claim | None = None
+    # The link at which a new order can be paid.
+    pay_url: str | None = None
+    # Each with its caption. They go before the reply.
+    photos: Sequence[tuple[Path, str]] = ()
+    # The reply only says that her ticket is still with a person.
+    reassures: bool = False
 
     @property
     def recorded(self) -> dict[str, Any]:
@@ -93,14 +107,19 @@ class Commit:
             replace(conversation, wrote_at=wrote_at), self.adapters, self.now
         ):
             outbox.postpone(connection, conversation.id, self.now)  # what waited may now leave
-        self._record(conversation, new)
+        seqs = self._record(conversation, new)
+        if decision.claim and decision.claim.message_id in seqs:
+            claims.record(connection, decision.claim, seqs[decision.claim.message_id], self.now)
         if decision.checkpoint_id and decision.basket != self.situation.basket:
             baskets.put(connection, conversation.id, decision.basket, self.now)
         if decision.sale:
-            order = placing.sell(connection, conversation.id, decision.sale, self.profile, self.now)
-            reply = decision.reply and decision.reply.replace(UNNUMBERED, order.reference)
-            decision = replace(decision, reply=reply)
-        self._act(conversation, decision, unanswered=bool(written) and not new[-1].message.notice)
+            decision = self._sell(conversation, decision, decision.sale)
+        # Of several fragments, the longest says most of why a person is needed.
+        cause = max(written, key=lambda one: len(one.message.text or ""), default=None)
+        unanswered = bool(written) and not new[-1].message.notice
+        self._act(
+            conversation, decision, seqs[cause.message.id] if cause else None, unanswered=unanswered
+        )
         if decision.usage.calls:  # last, as every turn of the day updates this row
             usage.add(connection, self.profile.day_at(self.now), vars(decision.usage))
 
@@ -109,14 +128,27 @@ class Commit:
             return conversation.name or self.profile.say("visitor", number=conversation.id)
         return (conversation.renamed_by and conversation.name) or message.name or conversation.name
 
-    def _record(self, conversation: Conversation, new: list[Arrival]) -> None:
+    def _sell(self, conversation: Conversation, decision: Decision, sale: Sale) -> Decision:
+        order = placing.sell(
+            self.connection, conversation.id, sale, self.profile, self.now, decision.pay_url
+        )
+        if not decision.reply:
+            return decision
+        say = Quoting(self.profile, decision.language)
+        ways = ways_to_pay(order, say) if sale.basket and not sale.proposal else []
+        reply = "\n".join([decision.reply.replace(UNNUMBERED, order.reference), *ways])
+        return replace(decision, reply=reply)
+
+    def _record(self, conversation: Conversation, new: list[Arrival]) -> dict[str, int]:
+        """Return the `seq` of each of the customer's messages, by its id."""
+        seqs = {}
         for arrival in new:
             if arrival.message.notice == "echo":
                 record_echo(
                     self.connection, conversation.id, arrival.message, self.profile, self.now
                 )
             elif not arrival.message.notice:
-                seq = transcript.record(
+                seq = seqs[arrival.message.id] = transcript.record(
                     self.connection, conversation.id, arrival.message, arrival.at
                 )
                 for file in arrival.files:
@@ -125,15 +157,26 @@ class Commit:
                     alerts.tell(
                         self.connection, ticket.agent, "relay", ticket, self.now, message_seq=seq
                     )
+        return seqs
 
-    def _act(self, conversation: Conversation, decision: Decision, *, unanswered: bool) -> None:
+    def _act(
+        self, conversation: Conversation, decision: Decision, cause: int | None, *, unanswered: bool
+    ) -> None:
         connection, profile, now = self.connection, self.profile, self.now
-        speaks = decision.reply is not None
+        speaks = decision.reply is not None and not decision.reassures
         decision = _hold_back(
             connection, conversation.id, self.situation, decision, self.approve, profile, now
         )
         if decision.reason:
-            hand_over(connection, conversation.id, decision.reason, profile, now, announced=speaks)
+            hand_over(
+                connection,
+                conversation.id,
+                decision.reason,
+                profile,
+                now,
+                announced=speaks,
+                cause_seq=cause,
+            )
         elif (
             unanswered
             and (not speaks or decision.phone)
@@ -141,7 +184,13 @@ class Commit:
         ):
             tickets.change(connection, ticket, unread=True)
             alerts.call_again(connection, ticket, now, graver=False)
+        if decision.reassures and self.situation.ticket:
+            tickets.change(connection, self.situation.ticket, reassured_at=now)
         if decision.reply is not None:
+            for path, caption in decision.photos:
+                with suppress(OSError, MediaError):  # the price still goes
+                    photo = File(guess_type(path)[0] or "", path.read_bytes())
+                    outbox.add(connection, conversation, now, photo, author="bot", text=caption)
             outbox.add(
                 connection,
                 conversation,
@@ -169,7 +218,7 @@ def _hold_back(
         if (action, args.get("order")) not in waiting:
             waiting.add((action, args.get("order")))
             hold(connection, conversation_id, action, args, profile, now)
-    if decision.reply is None:
+    if decision.reply is None or decision.reason == "urgent":
         return decision
 
     text, recorded = decision.reply, {"details": decision.recorded}

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from redis import Redis
@@ -18,11 +19,12 @@ from teranga.domain.delivery import (
     RetryLaterError,
     SendError,
 )
+from teranga.domain.media import File
 from teranga.domain.messages import Conversation, Message, log_name
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over_undelivered
 from teranga.review.reach import window_is_closed
-from teranga.store import changes, conversations, counters, outbox, sends, switches
+from teranga.store import changes, conversations, counters, media, outbox, sends, switches
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
@@ -31,6 +33,8 @@ from worker.setbacks import Setbacks
 
 # How long a reply waits for the customer to answer the template, before it fails.
 INVITATION_SECONDS = 7 * 24 * 3600
+# A longer text follows its file as a message of its own.
+CAPTION_LENGTH = 1000
 
 log = logging.getLogger(__name__)
 
@@ -91,10 +95,13 @@ class Delivery:
             sending = outbox.move(
                 connection, reply.seq, "sending", self.database.now(), attempts=reply.attempts + 1
             )
+            file = media.first_of(connection, reply.seq) if reply.kind != "text" else None
         if sending is None:  # an agent's claim has just cancelled it
             return True
         adapter = self.adapters.get(conversation.channel)
-        tried = attempt(adapter, lease, conversation, sending, self.profile(), self.database.now())
+        tried = attempt(
+            adapter, lease, conversation, sending, file, self.profile(), self.database.now()
+        )
         settled = self._record(lease, sending, tried)
         changes.announce(
             self.mailboxes.redis, lease.address, ticket=bool(tried.error) or reply.attempts > 0
@@ -138,6 +145,7 @@ def attempt(
     lease: Lease,
     conversation: Conversation,
     reply: Message,
+    file: File | None,
     profile: Profile,
     now: float,
 ) -> Attempt:
@@ -154,22 +162,38 @@ def attempt(
                 raise RefusedError(AWAITING_CUSTOMER)
             provider_id = adapter.send_template(conversation.customer)
             return Attempt([provider_id] if provider_id else [], invited=True)
-        *parts, last = adapter.parts(conversation.customer, reply.text or "", from_bot=from_bot)
-        label = profile.say("choose", conversation.language)
-        calls = [Outgoing(conversation.customer, text) for text in parts]
-        calls.append(
-            Outgoing(conversation.customer, last, reply.id, reply.details.get("options", ()), label)
-        )
-        for outgoing in calls[reply.parts_sent :]:
+        for call in _calls(adapter, conversation, reply, file, profile)[reply.parts_sent :]:
             if not lease.held:
                 raise RetryLaterError("lease lost")
-            result.provider_ids.append(adapter.send(outgoing))
+            result.provider_ids.append(call())
     except SendError as error:
         result.error = error
     except Exception:
         log.exception("the adapter crashed", extra={"channel": adapter.name})
         result.error = InDoubtError("adapter crashed")
     return result
+
+
+def _calls(
+    adapter: Adapter,
+    conversation: Conversation,
+    reply: Message,
+    file: File | None,
+    profile: Profile,
+) -> list[Callable[[], str]]:
+    """The calls to the provider that make up a reply, in order."""
+    customer, text = conversation.customer, reply.text or ""
+    calls: list[Callable[[], str]] = []
+    if file:
+        caption = text if file.kind != "audio" and len(text) <= CAPTION_LENGTH else ""
+        calls.append(partial(adapter.send_file, customer, file, caption))
+        if caption == text:
+            return calls
+    *parts, last = adapter.parts(customer, text, from_bot=reply.author == "bot")
+    label = profile.say("choose", conversation.language)
+    texts = [Outgoing(customer, part) for part in parts]
+    texts.append(Outgoing(customer, last, reply.id, reply.details.get("options", ()), label))
+    return [*calls, *(partial(adapter.send, outgoing) for outgoing in texts)]
 
 
 def report_send(

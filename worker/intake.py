@@ -11,6 +11,7 @@ from teranga.domain.basket import BASKET_SECONDS, Basket
 from teranga.domain.messages import Address, Conversation, Inbound, Message
 from teranga.domain.text import tokens
 from teranga.domain.tickets import Ticket
+from teranga.domain.wording import Language
 from teranga.store import (
     approvals,
     baskets,
@@ -44,6 +45,12 @@ class Situation:
     basket: Basket | None = None
     # When the first of the waiting messages came, by the database's clock.
     arrived_at: float = 0
+    # Changes with each of staff's edits.
+    edition: str = ""
+
+    @property
+    def language(self) -> Language | None:
+        return self.conversation.language if self.conversation else None
 
     @property
     def settled_seq(self) -> int:
@@ -54,10 +61,11 @@ def read_situation(
     connection: Connection, address: Address, waiting: Sequence[str], arrived_at: float
 ) -> Situation:
     conversation = conversations.find(connection, address)
-    paused = switches.PAUSED in switches.current(connection)
+    states = switches.current(connection)
+    paused, edition = switches.PAUSED in states, states.get(switches.EDITION, "")
     erased = erased_ids.among(connection, address, waiting)
     if conversation is None:
-        return Situation(address, recorded=erased, paused=paused)
+        return Situation(address, recorded=erased, paused=paused, edition=edition)
     recent = transcript.latest(connection, conversation.id, WINDOW)
     return Situation(
         address,
@@ -69,6 +77,7 @@ def read_situation(
         paused,
         baskets.of(connection, conversation.id, arrived_at - BASKET_SECONDS),
         arrived_at,
+        edition,
     )
 
 

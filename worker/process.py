@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from redis import RedisError
@@ -20,9 +20,13 @@ from graphs.routing import RoutingGraph
 from teranga.adapters.base import Adapter
 from teranga.adapters.outgoing_webhook import OutgoingWebhook
 from teranga.adapters.shop_api import ShopApi
+from teranga.care.uploads import Uploads
 from teranga.domain.profile import Profile
 from teranga.knowledge.free_memory import return_free_memory
 from teranga.knowledge.library import CHECK_EVERY_SECONDS, Library
+from teranga.sales.book import OrderBook
+from teranga.sales.checkouts import Checkouts
+from teranga.sales.editing import Editor
 from teranga.staff.incoming import Desk
 from teranga.store import heartbeats
 from teranga.store.database import Database
@@ -60,6 +64,8 @@ class Worker:
     shop_api: ShopApi
     transcriber: Transcriber | None
     webhook: OutgoingWebhook | None
+    checkouts: Checkouts
+    uploads: Uploads
     retention_days: int | None = None
 
     def run(self, slots: int) -> None:
@@ -69,9 +75,11 @@ class Worker:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         mailboxes = Mailboxes(connect(self.redis_url))
-        shop = self.database, mailboxes, self.adapters, self._profile
-        chores = list_chores(*shop, self.graph, self.webhook, self.retention_days)
-        attendant = self._attendant(mailboxes, chores)
+        book = OrderBook(self.database, mailboxes, self._profile, self.adapters)
+        checkouts = replace(self.checkouts, book=book)
+        editor = Editor(self.database, mailboxes.redis, lambda: self.library.current().shop)
+        chores = list_chores(checkouts, editor, self.graph, self.webhook, self.retention_days)
+        attendant = self._attendant(mailboxes, checkouts, editor, chores)
         heartbeats.report_model(mailboxes.redis, None)  # a restart may have mended it
         beat = partial(heartbeats.beat, mailboxes.redis, slots)
         file_faults = FileFaults(self.database, mailboxes.redis, self.library)
@@ -105,7 +113,9 @@ class Worker:
     def _profile(self) -> Profile:
         return self.library.current().shop.profile
 
-    def _attendant(self, mailboxes: Mailboxes, chores: list[Chore]) -> Attendant:
+    def _attendant(
+        self, mailboxes: Mailboxes, checkouts: Checkouts, editor: Editor, chores: list[Chore]
+    ) -> Attendant:
         leases = Leases(mailboxes)
         return Attendant(
             self.database,
@@ -117,11 +127,12 @@ class Worker:
                 self.graph,
                 self.adapters,
                 self.transcriber,
-                self._profile,
+                self.library,
+                checkouts,
                 self.messages_per_minute,
                 self.approve,
             ),
-            Desk(self.database, mailboxes, self.adapters, self._profile),
+            Desk(self.database, mailboxes, self.adapters, self._profile, editor, self.uploads),
             Delivery(self.database, mailboxes, self.adapters, self._profile),
             Approvals(
                 self.database,
@@ -130,6 +141,7 @@ class Worker:
                 self.shop_api,
                 self.adapters,
                 self._profile,
+                checkouts.providers,
             ),
             {chore.address: chore.handle for chore in chores},
             self.quiet_seconds,

@@ -14,15 +14,17 @@ from sqlalchemy import Connection
 
 from graphs.context import Context
 from graphs.routing import RoutingGraph
-from teranga.adapters.base import Adapter, phone_of
+from teranga.adapters.base import Adapter, carries_files, phone_of
 from teranga.domain.messages import STORED_CHANNELS, Inbound, log_name
 from teranga.domain.profile import Profile
-from teranga.domain.tickets import Ticket
+from teranga.domain.quoting import Quoting
+from teranga.knowledge.library import Library
+from teranga.sales.checkouts import Checkouts
 from teranga.store import changes, counters, orders, tickets
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN, MAX_TRIES, Lease, StaleError
 from teranga.store.mailbox import Letter, Mailboxes
-from worker import visitors
+from worker import additions, visitors
 from worker.commit import Commit, Decision
 from worker.intake import (
     RESTORED,
@@ -34,6 +36,7 @@ from worker.intake import (
     says_stop,
 )
 from worker.media import Arrival, Transcriber, arrivals_of, fetch_media, for_one_turn
+from worker.paying import about_paying
 from worker.thread import run_graph
 
 T = TypeVar("T")
@@ -48,9 +51,13 @@ class Turns:
     graph: RoutingGraph
     adapters: Mapping[str, Adapter]
     transcriber: Transcriber | None
-    profile: Callable[[], Profile]
+    library: Library
+    checkouts: Checkouts
     messages_per_minute: int
     approve: Collection[str]
+
+    def profile(self) -> Profile:
+        return self.library.current().shop.profile
 
     def take(self, lease: Lease) -> None:
         began, letters = time.monotonic(), for_one_turn(_of_one_kind(lease.letters))
@@ -69,6 +76,7 @@ class Turns:
             self.mailboxes.remove(lease.address, letters)
             return
 
+        self.library.catch_up(situation.edition)
         adapter = self.adapters.get(lease.address.channel)
         opted_out = is_opted_out(
             bool(situation.conversation and situation.conversation.opted_out_at),
@@ -84,6 +92,9 @@ class Turns:
         traces = [log_name(arrival.message.id) for arrival in new]
         phone = visitors.number_left(situation, [x.message for x in new], self.profile().country)
         decision = replace(decision, details={**decision.details, "traces": traces}, phone=phone)
+        if decision.sale and not decision.sale.order:
+            link = self.checkouts.new_link(lease.address.channel, self.profile().currency.code)
+            decision = replace(decision, pay_url=link)
         # Two customers may want the last piece, so an order against a stock count is written alone.
         only = None if decision.sale and decision.sale.limits else lease.address
         with self.database.write(only) as connection:
@@ -94,7 +105,7 @@ class Turns:
         seconds = round(time.monotonic() - began, 3)
         counters.count_turn(self.mailboxes.redis, decision.route, decision.outcome, seconds)
         self.mailboxes.remove(lease.address, letters)
-        is_selling = decision.sale or decision.basket or situation.basket
+        is_selling = decision.sale or decision.basket or situation.basket or decision.claim
         plain = decision.outcome == "answered" and not (
             situation.ticket or decision.proposals or is_selling
         )
@@ -125,31 +136,47 @@ class Turns:
         messages = [message for message in arrived if not (message.notice or says_stop(message))]
         if not flood and (reply := visitors.own_reply(situation, arrived, self.profile())):
             return Decision(reply, "simple", "answered")
-        if (
-            not messages
-            or (ticket and ticket.silences_bot)
-            or any(m.notice == "echo" for m in arrived)
-        ):
+        if not messages or any(message.notice == "echo" for message in arrived):
             return Decision()
-        if any(message.restored for message in messages):
-            return Decision(reason="undelivered")
-        if flood or opted_out:
-            return Decision(reason="flood" if flood else "undelivered")
-        if situation.paused:
-            language = situation.conversation.language if situation.conversation else None
-            promise = self.profile().handover("handover_error", language, self.database.now())
+        is_silent = bool(ticket and ticket.silences_bot)
+        if any(message.restored for message in messages) or flood or opted_out:
+            is_flood = flood and not messages[0].restored
+            return Decision(reason=None if is_silent else "flood" if is_flood else "undelivered")
+        if lease.tries > MAX_TRIES:
+            sorry = Decision(self.profile().say("handover_error"), "human", "escalated", "error")
+            return Decision() if is_silent else self._finished(sorry, "", situation)
+
+        text, context = "\n".join(m.text or "" for m in messages), self._context(situation)
+        say, now = Quoting(self.profile(), situation.language), self.database.now()
+        paying = about_paying(situation, new, context.orders, say)
+        urgent = say.profile.urgent_answer(text)
+        if is_silent:
+            return Decision(reason=None if urgent is None else "urgent", claim=paying.claim)
+        if urgent is not None:
+            reply = f"{urgent}\n{say('handover_urgent')}".strip()
+            decision = Decision(reply, "human", "escalated", "urgent")
+        elif situation.paused:
+            promise = say.profile.handover("handover_error", say.language, now)
             decision = Decision(promise, "human", "escalated", "paused")
-        elif lease.tries > MAX_TRIES:
-            decision = Decision(self.profile().say("handover_error"), "human", "escalated", "error")
+        elif paying.reply:
+            decision = paying
         else:
             with self._typing(messages[-1]):
-                decision = run_graph(
-                    self.graph, situation, messages, self._context(situation), self._steps(lease)
-                )
+                decision = run_graph(self.graph, situation, messages, context, self._steps(lease))
             if self._owner_has_written(lease):
                 raise StaleError
-        decision = visitors.with_where_to_look(decision, situation, self.profile())
-        return decision if _may_speak(decision, ticket) else replace(decision, reply=None)
+        return self._finished(replace(decision, claim=paying.claim), text, situation)
+
+    def _finished(self, decision: Decision, text: str, situation: Situation) -> Decision:
+        shop, now = self.library.current().shop, self.database.now()
+        can_send = carries_files(situation.address.channel, self.adapters)
+        say = Quoting(shop.profile, decision.language or situation.language)
+        decision = additions.with_photos(decision, text, shop, can_send=can_send)
+        decision = visitors.with_where_to_look(decision, situation, shop.profile)
+        decision = additions.while_she_waits(decision, situation, say, now)
+        if decision.reason == "urgent":
+            return decision
+        return additions.with_announcements(decision, text, situation, shop, now)
 
     def _context(self, situation: Situation) -> Context:
         def hers(rows: Callable[[Connection, int], list[T]]) -> list[T]:
@@ -209,9 +236,3 @@ def _of_one_kind(letters: Sequence[Letter]) -> list[Letter]:
 def _bears_on_consent(message: Inbound) -> bool:
     """Say no for a restored message that would lift a STOP, which may have come after it."""
     return not message.restored or message.notice == "opt_out" or says_stop(message)
-
-
-def _may_speak(decision: Decision, ticket: Ticket | None) -> bool:
-    """Whether the reply may leave. Once promised a person, a customer gets only sure answers."""
-    is_sure = decision.outcome == "answered" or decision.details.get("talk", {}).get("asks")
-    return ticket is None or not ticket.announced or bool(is_sure)

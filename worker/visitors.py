@@ -25,7 +25,7 @@ def own_reply(situation: Situation, messages: Sequence[Inbound], profile: Profil
     """Answer a STOP, or a number left for staff. Neither is for the graph."""
     if situation.address.channel != "web" or (situation.ticket and situation.ticket.silences_bot):
         return None
-    language = situation.conversation.language if situation.conversation else None
+    language = situation.language
     if all(map(says_stop, messages)):
         return profile.say("stopped", language)
     text = " ".join(message.text or "" for message in messages)

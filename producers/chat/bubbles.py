@@ -24,6 +24,7 @@ def bubble(message: Message, profile: Profile, language: Language | None) -> dic
         "id": message.id if is_hers else None,
         "author": message.author,
         "at": message.created_at,
+        "kind": message.kind,
         "text": text,
         "links": {} if is_hers else _links(text, profile.country),
         "options": options,

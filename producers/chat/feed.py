@@ -9,9 +9,10 @@ from typing import Any, Protocol
 from starlette.concurrency import run_in_threadpool
 
 from producers.chat.bubbles import bubble
+from teranga.domain.media import File
 from teranga.domain.messages import Address
 from teranga.domain.profile import Profile
-from teranga.store import conversations, transcript
+from teranga.store import conversations, media, transcript
 from teranga.store.changes import Change
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
@@ -60,6 +61,16 @@ class Feed:
                     after = messages[-1]["seq"] if messages else after
                     yield _event(busy=busy, messages=messages)
                 change = await watch.next(_BUSY_SECONDS if busy else _IDLE_SECONDS)
+
+    def file(self, address: Address, seq: int) -> File | None:
+        """The file of a message of this visitor's own conversation."""
+        with self._database.read() as connection:
+            found, message = (
+                conversations.find(connection, address),
+                transcript.find(connection, seq),
+            )
+            is_hers = found and message and message.conversation_id == found.id
+            return media.first_of(connection, seq) if is_hers else None
 
     def _read(self, address: Address, after: int) -> tuple[bool, list[dict[str, Any]]]:
         # The mailbox first, so that "not busy" means that the transcript holds everything.

@@ -12,6 +12,7 @@ from producers.chat.limits import Limits
 from producers.chat.tokens import Tokens
 from producers.producer import Producer
 from teranga.domain.limits import checked_text
+from teranga.domain.media import INLINE
 from teranga.domain.messages import Address, Inbound
 
 
@@ -54,6 +55,17 @@ def chat_routes(producer: Producer, feed: Feed, tokens: Tokens, limits: Limits) 
     async def events(address: Annotated[Address, Depends(visitor)], after: int = 0) -> Response:
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingResponse(feed.stream(address, after), 200, headers, "text/event-stream")
+
+    @router.get("/files/{seq}")
+    def file(address: Annotated[Address, Depends(visitor)], seq: int) -> Response:
+        """The script makes an address of its own for it, so nothing that can run keeps its type."""
+        if (found := feed.file(address, seq)) is None:
+            raise HTTPException(404, "there is no such file")
+        is_safe = found.bare_type in {*INLINE, "application/pdf"}
+        headers = {"Cache-Control": "private, max-age=86400", "Vary": "Authorization"}
+        return Response(
+            found.data, 200, headers, found.bare_type if is_safe else "application/octet-stream"
+        )
 
     return router
 

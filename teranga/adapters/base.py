@@ -10,7 +10,7 @@ from teranga.adapters.splitting import split
 from teranga.domain.delivery import Receipt, RefusedError, SendError
 from teranga.domain.limits import BadInputError
 from teranga.domain.media import File
-from teranga.domain.messages import Address, Inbound, Option
+from teranga.domain.messages import STORED_CHANNELS, Address, Inbound, Option
 from teranga.domain.phones import canonical_phone
 
 
@@ -108,7 +108,7 @@ class Adapter(ABC):
         return iter(())
 
     def send_file(self, customer: str, file: File, caption: str) -> str:
-        """Pass a customer's file on to an agent. Like `send`, it returns the provider's id."""
+        """Send a photo, a voice note or a document. Like `send`, it returns the provider's id."""
         raise RefusedError("no files")
 
     def needs_start(self, customer: str) -> bool:
@@ -136,6 +136,12 @@ def phone_of(address: Address, adapters: Mapping[str, Adapter], country: str) ->
     adapter = adapters.get(address.channel)
     vouched = adapter.phone(address.customer) if adapter else None
     return canonical_phone(vouched or "", country)
+
+
+def carries_files(channel: str, adapters: Mapping[str, Adapter]) -> bool:
+    adapter = adapters.get(channel)
+    has_its_own = adapter is not None and type(adapter).send_file is not Adapter.send_file
+    return has_its_own or channel in STORED_CHANNELS
 
 
 def same_secret(given: str, expected: str) -> bool:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
@@ -26,13 +26,14 @@ from graphs.tools import Toolbox
 from teranga.app.parts import Parts
 from teranga.app.plugins import imported
 from teranga.app.spending import may_spend
-from teranga.domain.lessons import Lesson
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.encoder import set_up
 from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, EncoderFiles
 from teranga.knowledge.local.model import LocalModel
 from teranga.store import heartbeats
 from teranga.store.outages import OUTAGES
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -58,19 +59,20 @@ def open_library(parts: Parts, *, wait: bool = False) -> Library:
         parts.shop_dir,
         files,
         parts.cache_dir,
-        _lessons(parts),
+        _last_known(lambda: parts.learning.learned()),  # noqa: PLW0108 - it opens the database
+        edits=_last_known(lambda: parts.editor.history(10_000, ended=None)[::-1]),
         settles=parts.settles,
         hurried=parts.serving,
     )
 
 
-def _lessons(parts: Parts) -> Callable[[], list[Lesson]]:
+def _last_known(rows: Callable[[], list[T]]) -> Callable[[], list[T]]:
     """While the database is away, those last read still hold."""
-    known: list[Lesson] = []
+    known: list[T] = []
 
-    def read() -> list[Lesson]:
+    def read() -> list[T]:
         with suppress(*OUTAGES):
-            known[:] = parts.learning.learned()
+            known[:] = rows()
         return known
 
     return read

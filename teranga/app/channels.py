@@ -1,9 +1,10 @@
-"""Wires the settings to the channels that are on."""
+"""Wires the settings to the channels and the payment providers that are on."""
 
 from collections.abc import Iterator
 
 from config.settings import SettingError, Settings
 from teranga.adapters.base import Adapter
+from teranga.adapters.payments.provider import Provider
 from teranga.app.plugins import imported
 
 
@@ -33,3 +34,14 @@ def build_adapters(settings: Settings) -> Iterator[Adapter]:
         if not isinstance(adapter, Adapter):
             raise SettingError("TERANGA_CHANNELS names something that is not an Adapter")
         yield adapter
+
+
+def build_providers(settings: Settings) -> Iterator[Provider]:
+    if settings.wave:
+        from teranga.adapters.payments.wave import Wave
+
+        yield Wave(**settings.wave.model_dump())
+    if settings.paydunya:
+        from teranga.adapters.payments.paydunya import PayDunya
+
+        yield PayDunya(**settings.paydunya.model_dump())

@@ -11,7 +11,7 @@ from redis import Redis
 
 from config.settings import SettingError, Settings, load_settings
 from teranga.adapters.base import Adapter
-from teranga.app.channels import build_adapters
+from teranga.app.channels import build_adapters, build_providers
 from teranga.app.owner_only import close_data_folder, close_database
 from teranga.app.processes.embedded_redis import embedded_url
 from teranga.care.shop_sync import ShopSync
@@ -21,6 +21,7 @@ from teranga.review.approvals import Approvals
 from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
 from teranga.sales.book import OrderBook
+from teranga.sales.checkouts import Checkouts
 from teranga.store.database import Database, SqliteDatabase
 from teranga.store.mailbox import Mailboxes
 from teranga.store.migrations import migrate
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from teranga.adapters.shop_api import ShopApi
     from teranga.care.uploads import Uploads
     from teranga.knowledge.shop import ShopFolder
+    from teranga.sales.editing import Editor
 
 
 class Parts:
@@ -152,6 +154,19 @@ class Parts:
     @cached_property
     def order_book(self) -> OrderBook:
         return OrderBook(self.database, self.mailboxes, self.profile_file.current, self.adapters)
+
+    @cached_property
+    def checkouts(self) -> Checkouts:
+        settings = self.settings
+        providers = {provider.name: provider for provider in build_providers(settings)}
+        local = f"http://127.0.0.1:{settings.port}"
+        return Checkouts(self.order_book, providers, settings.public_url, local)
+
+    @cached_property
+    def editor(self) -> "Editor":
+        from teranga.sales.editing import Editor
+
+        return Editor(self.database, self.mailboxes.redis, self.shop_folder.read)
 
     @cached_property
     def learning(self) -> Learning:

@@ -28,5 +28,7 @@ def build_worker(parts: Parts) -> Worker:
         shop_api=parts.shop_api,
         transcriber=build_transcriber(settings),
         webhook=webhook,
+        checkouts=parts.checkouts,
+        uploads=parts.uploads,
         retention_days=settings.retention_days,
     )

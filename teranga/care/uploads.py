@@ -9,7 +9,7 @@ import tomlkit
 
 from teranga.care.shop_sync import ShopSync
 from teranga.domain.profile import Profile
-from teranga.knowledge import versions
+from teranga.knowledge import photos, versions
 from teranga.knowledge.causes import Cause
 from teranga.knowledge.example import example_files
 from teranga.knowledge.own_files import own_files
@@ -22,6 +22,8 @@ from teranga.knowledge.vetting import UploadError, count_entries, name_for
 from teranga.knowledge.watched import write_whole
 from teranga.store import kept_files
 from teranga.store.database import Database
+
+_PHOTO_STARTS = {b"\xff\xd8\xff": ".jpg", b"\x89PNG": ".png"}
 
 
 @dataclass(frozen=True)
@@ -71,16 +73,24 @@ class Uploads:
             return kept_files.listed(connection)
 
     def save(
-        self, filename: str, data: bytes, *, as_orders: bool, public_phones: bool = False
+        self,
+        filename: str,
+        data: bytes,
+        *,
+        as_orders: bool,
+        public_phones: bool = False,
+        ask: bool = False,
     ) -> Upload:
         """Read the file whole, then save it.
 
-        One that loses most entries, or seems another's new version, waits for `put_back`.
+        One that loses most entries, or seems another's new version, waits for `put_back`. With
+        `ask`, any does.
         """
         name = name_for(filename, self.files(), as_orders=as_orders)
         count = count_entries(name, data, self.profile(), public_phones=public_phones)
         earlier = self._earlier_version(name, data)
-        if self.is_own and earlier and (earlier != name or count * 2 < self._count(earlier)):
+        is_doubtful = earlier and (earlier != name or count * 2 < self._count(earlier))
+        if self.is_own and (ask or is_doubtful):
             with self.database.write() as connection:
                 kept_files.remove(connection, name=name, state="pending")
                 kept = kept_files.add(connection, name, "pending", data, self.database.now())
@@ -95,6 +105,20 @@ class Uploads:
         new = self._findings(name, data, roles_of=earlier)
         counts = count_entries(name, data, self.profile()), self._count(earlier) if earlier else 0
         return Replacement(kept_id, name, earlier, *counts, versions.differences(old, new))
+
+    def save_photo(self, product: str, data: bytes) -> None:
+        suffix = next((s for start, s in _PHOTO_STARTS.items() if data.startswith(start)), None)
+        if suffix is None or len(data) > photos.MAX_PHOTO_BYTES:
+            raise UploadError("not_a_photo")
+        key = photos.key_of(product)
+        self._write(name := f"{photos.FOLDER}{key}{suffix}", data, keep=False)
+        for other, path in self.files().items():
+            if (
+                other.startswith(photos.FOLDER)
+                and other != name
+                and photos.key_of(path.stem) == key
+            ):
+                self._write(other, None, keep=False)
 
     def set_roles(self, name: str, roles: Mapping[str, str]) -> None:
         """Say in `shop.toml` what some columns of a file hold. Its comments stay."""
@@ -163,14 +187,14 @@ class Uploads:
             return count_entries(name, self.files()[name].read_bytes(), self.profile())
         return 0
 
-    def _write(self, name: str, data: bytes | None) -> None:
+    def _write(self, name: str, data: bytes | None, *, keep: bool = True) -> None:
         if not self.is_own:
             raise UploadError("not_own")
         path = self.folder / name
         try:
             old = path.read_bytes() if path.is_file() else data
             with self.database.write() as connection:
-                if old is not None and old != data:
+                if keep and old is not None and old != data:
                     state: kept_files.State = "deleted" if data is None else "replaced"
                     kept_files.add(connection, name, state, old, self.database.now())
             if self.shared:

@@ -1,21 +1,25 @@
 """What an agent does from a conversation's page. The rules are in `teranga.review`."""
 
 import hashlib
-from typing import Annotated, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, ValidationError
+from starlette.datastructures import UploadFile
 
 from teranga.console.conversation import ConversationPage
 from teranga.console.inbox import RowId
 from teranga.console.pages import Pages
 from teranga.console.refusals import REFUSED, Refusal
 from teranga.domain.limits import BadInputError, checked_id, checked_text
+from teranga.domain.media import MAX_FILE_BYTES, File
 from teranga.domain.text import as_typed
 from teranga.review.approvals import Approvals
 from teranga.review.queue import ReviewQueue
-from teranga.review.refusals import ConflictError
+from teranga.review.refusals import ConflictError, FileRefusedError
 
 Act = Literal[
     "claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund",
@@ -34,6 +38,8 @@ class Posted(BaseModel):
     title: str = ""
     order: str = ""
     amount: str = ""
+    # The name of a file that she chose, in a form that cannot carry it.
+    file: str = ""
 
     @property
     def words(self) -> str:
@@ -51,18 +57,47 @@ def action_routes(
 ) -> APIRouter:
     router = APIRouter(prefix="/conversations/{conversation_id}")
 
+    carry_out = Actions(pages, page, queue, approvals).carry_out
+
     @router.get("", dependencies=[Depends(pages.agent)])
     def show(request: Request, conversation_id: int, before: RowId = None) -> Response:
         return page.render(request, conversation_id, before)
 
-    @router.post("/{act}")
+    @router.post("/send")
+    async def send(request: Request, conversation_id: int) -> Response:
+        """A reply that may have a file."""
+        async with pages.form_with_file(request, MAX_FILE_BYTES) as fields:
+            file = None
+            if isinstance(sent := fields.get("file"), UploadFile) and sent.filename:
+                file = File(sent.content_type or "", await sent.read())
+            form = _posted({name: value for name, value in fields.items() if name != "file"})
+            return await run_in_threadpool(carry_out, request, conversation_id, "reply", form, file)
+
+    @router.post("/{act}", dependencies=[Depends(pages.acting_agent)])
     def do(
+        request: Request, conversation_id: int, act: Act, form: Annotated[Posted, Form()]
+    ) -> Response:
+        return carry_out(request, conversation_id, act, form)
+
+    return router
+
+
+@dataclass(frozen=True)
+class Actions:
+    pages: Pages
+    page: ConversationPage
+    queue: ReviewQueue
+    approvals: Approvals
+
+    def carry_out(
+        self,
         request: Request,
-        agent: Annotated[str, Depends(pages.acting_agent)],
         conversation_id: int,
         act: Act,
-        form: Annotated[Posted, Form()],
+        form: Posted,
+        file: File | None = None,
     ) -> Response:
+        agent, pages, page, queue = request.state.agent, self.pages, self.page, self.queue
         conversation, history = page.find(conversation_id)
         if act == "canned":  # only with no script
             draft = f"{form.text}\n{pages.profile().canned.get(form.title, '')}".strip()
@@ -70,11 +105,15 @@ def action_routes(
         try:
             if form.ticket and queue.ticket(form.ticket).conversation_id != conversation_id:
                 raise BadInputError("the ticket belongs to another conversation")
+            if form.file:
+                raise FileRefusedError
             if act == "reply" and not form.ticket:
                 # Before stepping in, so that a reply that cannot leave does not silence the bot.
                 page.check_reachable(conversation)
             if act == "refund" or act == "change_order":
-                approvals.propose(conversation.address, agent, act, _args(act, form), form.once)
+                self.approvals.propose(
+                    conversation.address, agent, act, _args(act, form), form.once
+                )
             elif act == "rename":
                 queue.rename(conversation_id, agent, form.text)
             elif act == "note":
@@ -82,7 +121,7 @@ def action_routes(
                     raise ConflictError("a note needs a ticket")
                 queue.note(history[0].id, agent, form.words, form.once)
             elif act in {"claim", "reply", "resend"}:
-                _take(queue, conversation_id, agent, act, form)
+                _take(queue, conversation_id, agent, act, form, file)
             else:
                 _pass_on(queue, pages, agent, act, form)
         except REFUSED as error:
@@ -92,16 +131,23 @@ def action_routes(
         is_left = act in {"close", "release", "hand"}
         return RedirectResponse("/" if is_left else f"/conversations/{conversation_id}", 303)
 
-    return router
+
+def _posted(fields: dict[str, Any]) -> Posted:
+    try:
+        return Posted.model_validate(fields)
+    except ValidationError:
+        raise BadInputError("a field is wrong") from None
 
 
-def _take(queue: ReviewQueue, conversation_id: int, agent: str, act: Act, form: Posted) -> None:
+def _take(
+    queue: ReviewQueue, conversation_id: int, agent: str, act: Act, form: Posted, file: File | None
+) -> None:
     """The actions that step in when there is no ticket."""
     # Checked first, so that an empty reply opens no ticket.
-    reply = (form.words, form.once) if act == "reply" else None
+    reply = (as_typed(form.text) if file else form.words, form.once) if act == "reply" else None
     ticket = form.ticket or queue.step_in(conversation_id, agent).id
     if reply:
-        queue.reply(ticket, agent, *reply)
+        queue.reply(ticket, agent, *reply, file)
     elif act == "resend":
         queue.resend(ticket, agent, form.message)
     else:

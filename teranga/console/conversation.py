@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import Request, Response
 from sqlalchemy import Connection
 
+from teranga.adapters.base import carries_files
 from teranga.console.media import Attachment
 from teranga.console.pages import Pages
 from teranga.console.records import Records
@@ -87,6 +88,7 @@ class ConversationPage:
             lines=_merged(messages, written),
             files={seq: [Attachment(*file) for file in held] for seq, held in files.items()},
             window_closes=reach.window_closes(conversation, self._pages.adapters),
+            carries_files=carries_files(conversation.channel, self._pages.adapters),
             has_template=adapter and adapter.has_template,
             awaiting_customer=AWAITING_CUSTOMER,
             seen=messages[-1].id if messages else "",

@@ -9,15 +9,10 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Request, Response
 
 from teranga.console.pages import Pages
+from teranga.domain.media import INLINE
 from teranga.review.refusals import NotFoundError
 from teranga.store import media
 
-# None of these can carry a script, as SVG, HTML and PDF can.
-_INLINE = frozenset({
-    "image/jpeg", "image/png", "image/webp", "image/gif",
-    "audio/ogg", "audio/mpeg", "audio/mp4", "audio/aac", "audio/wav", "audio/x-wav", "audio/webm",
-    "video/mp4", "video/webm",
-})  # fmt: skip
 _HEADERS = {
     "Accept-Ranges": "bytes",
     # Kept, to spare her data, but never shown again without her login being checked.
@@ -39,7 +34,7 @@ class Attachment:
     def shown_as(self) -> str:
         """`image`, `audio`, `video` or `download`."""
         bare = _bare(self.media_type)
-        return bare.partition("/")[0] if bare in _INLINE else "download"
+        return bare.partition("/")[0] if bare in INLINE else "download"
 
     @property
     def name(self) -> str:
@@ -56,7 +51,7 @@ def media_routes(pages: Pages) -> APIRouter:
         if file is None:
             raise NotFoundError("there is no such file")
         headers = _HEADERS | {"ETag": f'"{hashlib.sha256(file.data).hexdigest()[:32]}"'}
-        if (media_type := _bare(file.media_type)) not in _INLINE:
+        if (media_type := _bare(file.media_type)) not in INLINE:
             media_type, headers["Content-Disposition"] = "application/octet-stream", "attachment"
         if request.headers.get("if-none-match") == headers["ETag"]:
             return Response(None, 304, headers)

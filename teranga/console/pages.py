@@ -2,8 +2,10 @@
 
 import hashlib
 import hmac
+import re
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -12,6 +14,7 @@ from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
+from starlette.datastructures import FormData
 
 from teranga.adapters.base import Adapter, phone_of, same_secret
 from teranga.console.banners import Banners
@@ -27,6 +30,9 @@ from teranga.store.database import Database
 LOGIN_COOKIE, GUEST_COOKIE, LANGUAGE_COOKIE = "teranga_login", "teranga_guest", "teranga_language"
 STATIC = Path(__file__).parent / "static"
 
+# The addresses that take a file. The guards leave their bodies to `form_with_file`.
+UPLOADS = re.compile(r"/bot/files|/conversations/\d+/send|/catalogue/photo")
+_FIELDS_BYTES = 64 * 1024
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -41,6 +47,10 @@ _HEADERS = {
 
 class StaleFormError(Exception):
     """The form was not made for this login."""
+
+
+class TooLargeError(Exception):
+    """A form's file is over its limit."""
 
 
 class Pages:
@@ -84,6 +94,17 @@ class Pages:
         agent = await run_in_threadpool(self.agent, request)
         await self.check_form(request, request.cookies[LOGIN_COOKIE])
         return agent
+
+    @asynccontextmanager
+    async def form_with_file(self, request: Request, most_bytes: int) -> AsyncIterator[FormData]:
+        """For a route that declares no field: the body is read once the login and the size pass."""
+        await run_in_threadpool(self.agent, request)
+        limit = most_bytes + _FIELDS_BYTES
+        if int(request.headers.get("content-length", limit + 1)) > limit:
+            raise TooLargeError
+        async with request.form(max_files=1, max_fields=12) as form:
+            await self.acting_agent(request)
+            yield form
 
     async def check_form(self, request: Request, cookie: str) -> None:
         given = str((await request.form()).get("csrf", ""))

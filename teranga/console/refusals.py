@@ -8,7 +8,7 @@ from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from teranga.console.pages import Pages, StaleFormError
+from teranga.console.pages import Pages, StaleFormError, TooLargeError
 from teranga.domain.limits import BadInputError
 from teranga.domain.refunds import AmountError
 from teranga.review import refusals
@@ -22,9 +22,11 @@ _KNOWN: dict[type[Exception], tuple[int, str]] = {
     refusals.DecidedError: (409, "decided"),
     refusals.OptedOutError: (409, "opted_out"),
     refusals.WindowClosedError: (409, "window_closed"),
+    refusals.FileRefusedError: (409, "file_refused"),
     refusals.EditedError: (409, "edited"),
     refusals.ConflictError: (409, "conflict"),
     refusals.NotFoundError: (404, "not_found"),
+    TooLargeError: (413, "too_large"),
     AmountError: (422, "amount"),
     BadInputError: (422, "invalid"),
     RequestValidationError: (422, "invalid"),

@@ -38,6 +38,8 @@ class Variant:
     stock: int | None = None
     stock_of: str = ""
     stock_taken: float = 1
+    # When staff gave the count, if it is not the file's.
+    counted_at: float = 0
     categories: tuple[str, ...] = ()
     other_names: tuple[str, ...] = ()
     # Short facts that go with the price, such as "garantie 6 mois".

@@ -13,9 +13,9 @@ from teranga.domain.text import fold, tokens
 LIKENESS = 2 / 3
 
 _FILLER = """
-    a alors au aux avec bjr bonjour bonsoir bsr c ce cette d dans de des du en est et il j je l la
-    le les ma me merci mes moi mon on peut peux plait pour qu que s salam salut stp svp t un une vos
-    votre vous y an are can do does hello hi i in is it my of please thanks the to you your
+    a alors au aux avec bjr bonjour bonsoir bsr c ca ce cette d dans de des du en est et il j je l
+    la le les ma me merci mes moi mon on peut peux plait pour qu que s salam salut stp svp t un une
+    vos votre vous y an are can do does hello hi i in is it my of please thanks the to you your
 """
 _FILLER_WORDS = frozenset(_FILLER.split())
 

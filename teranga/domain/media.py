@@ -1,4 +1,4 @@
-"""A file that a customer sent."""
+"""A file that goes with a message."""
 
 import io
 import re
@@ -9,6 +9,12 @@ from typing import IO
 MAX_FILE_BYTES = 16 * 1024 * 1024  # WhatsApp's own limit for sound and video
 # What is kept of one customer's files in any 24 hours.
 MAX_BYTES_A_DAY = 100_000_000
+# The types that a page may show. None can carry a script, as SVG, HTML and PDF can.
+INLINE = frozenset({
+    "image/jpeg", "image/png", "image/webp", "image/gif",
+    "audio/ogg", "audio/mpeg", "audio/mp4", "audio/aac", "audio/wav", "audio/x-wav", "audio/webm",
+    "video/mp4", "video/webm",
+})  # fmt: skip
 
 
 class File:
@@ -34,6 +40,12 @@ class File:
         """The whole content, read into memory each time."""
         self._stream.seek(0)
         return self._stream.read()
+
+    @property
+    def kind(self) -> str:
+        """That of the message which carries it."""
+        family = self.bare_type.partition("/")[0]
+        return family if family in {"image", "audio", "video"} else "document"
 
     @property
     def bare_type(self) -> str:

@@ -74,6 +74,10 @@ class Currency:
         signed = [(m, n) for m, n in found if re.search(f"(?i){SIGN}", m[0])]
         return signed or [(m, n) for m, n in found if 100 <= n < 10**7 and n % 25 == 0]
 
+    def plain(self, amount: int) -> str:
+        """In whole units, as a program or a form's field reads it."""
+        return str(Decimal(amount) / self.unit)
+
     def show(self, amount: int, language: str = "fr") -> str:
         if _SIGNS.get(self.code) == _FRANCS:  # written the same way in both languages
             shown = f"{format_decimal(amount, locale='fr')} F"

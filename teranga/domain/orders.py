@@ -1,10 +1,12 @@
 """An order: a basket that its customer has confirmed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from teranga.domain.catalogue import Line
 from teranga.domain.messages import Address
+from teranga.domain.transfers import Transfer
 
 OrderStatus = Literal["new", "accepted", "on_the_way", "delivered", "cancelled"]
 Payment = Literal["unpaid", "claimed", "paid", "refunded"]
@@ -46,6 +48,10 @@ class Order:
     agent: str | None
     created_at: float
     closed_at: float | None
+    # Teranga's own link, which leads to a provider's page, and the secret that ends it.
+    pay_url: str | None = None
+    pay_token: str | None = None
+    transfers: Sequence[Transfer] = ()
 
     @property
     def reference(self) -> str:
@@ -59,6 +65,10 @@ class Order:
     def is_hers_to_change(self) -> bool:
         """Past this, a change or a cancellation waits for an approval."""
         return self.status == "new" and self.payment == "unpaid"
+
+    @property
+    def is_owed(self) -> bool:
+        return self.status != "cancelled" and self.payment in {"unpaid", "claimed"}
 
     def may_become(self, status: OrderStatus) -> bool:
         if self.status not in OPEN:

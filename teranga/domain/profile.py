@@ -11,12 +11,18 @@ from phonenumbers import SUPPORTED_REGIONS
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from teranga.domain.hours import OpeningHours
+from teranga.domain.likeness import telling_words
 from teranga.domain.money import Currency
 from teranga.domain.wording import Language, locale
 
 
 def _placeholders(sentence: str) -> set[str]:
     return {name for _, name, _, _ in Formatter().parse(sentence) if name is not None}
+
+
+def _beginnings(text: str) -> set[str]:
+    """So that "fuit" and "fuites" are both "fuite"."""
+    return {word[:4] for word in telling_words(text)}
 
 
 Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
@@ -40,6 +46,19 @@ class Endpoints(BaseModel):
     change_order: Url | None = None
 
 
+class Paying(BaseModel):
+    """How a customer pays, other than through a provider's checkout."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    cash: bool = True
+    # Each is the shop's own number or link.
+    wave: str = Field("", max_length=200)
+    orange_money: str = Field("", max_length=200)
+    # Any other way, as a sentence.
+    other: str = Field("", max_length=300)
+
+
 class Profile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -58,6 +77,9 @@ class Profile(BaseModel):
     canned: dict[str, str] = {}
     endpoints: Endpoints = Endpoints()
     take_orders: bool = True
+    payment: Paying = Paying()
+    # By their phrases, with commas between: the topics that call staff at once, and their answers.
+    urgent: dict[str, str] = {}
     # By a file's name, then by a column's: the roles that overrule those which were guessed.
     columns: dict[str, dict[str, Role]] = {}
     wording: dict[Language, dict[str, str]] = {}
@@ -86,6 +108,14 @@ class Profile(BaseModel):
     @property
     def currency(self) -> Currency:
         return Currency.of(self.country)
+
+    def urgent_answer(self, message: str) -> str | None:
+        """None unless the message holds all the words of an urgent topic's phrase."""
+        said = _beginnings(message)
+        for topic, answer in self.urgent.items():
+            if any(words and words <= said for words in map(_beginnings, topic.split(","))):
+                return answer
+        return None
 
     def day_at(self, now: float) -> date:
         return datetime.fromtimestamp(now, self.timezone).date()

@@ -1,7 +1,6 @@
 """A refund's amount, and what staff should know before they accept one."""
 
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import Any
 
 from teranga.domain.approvals import Approval
@@ -27,7 +26,7 @@ def with_plain_amount(args: dict[str, Any], currency: Currency) -> dict[str, Any
     if (amount := amount_of(args, currency)) is None:
         raise AmountError
     is_typed = isinstance(args["amount"], str)
-    return args | {"amount": str(Decimal(amount) / currency.unit)} if is_typed else args
+    return args | {"amount": currency.plain(amount)} if is_typed else args
 
 
 def order_named(args: dict[str, Any]) -> str:

@@ -7,7 +7,7 @@ from teranga.domain.messages import Option
 
 StaffKind = Literal[
     "ticket", "handed", "due_soon", "overdue", "approval",
-    "order", "order_changed",
+    "order", "order_changed", "order_claimed", "order_paid", "payment", "urgent",
     "relay", "undelivered", "suggestion", "summary", "notice",
     # What she wrote, what she is answered, and the template that asks her to write.
     "heard", "answer", "template",
@@ -19,7 +19,7 @@ KEPT_SECONDS = 30 * 24 * 3600
 TEXT_KEPT_SECONDS = 16 * 3600
 # These call her to work that she has not taken, and are grouped in a rush.
 ALERTS: frozenset[StaffKind] = frozenset(
-    {"ticket", "handed", "due_soon", "overdue", "approval", "order", "order_changed"}
+    {"ticket", "handed", "due_soon", "overdue", "approval", "order", "order_changed", "order_paid"}
 )
 
 
@@ -40,6 +40,7 @@ class StaffMessage:
     message_seq: int | None
     # An answer until it has left, or her own text until she says whom it is for.
     text: str | None
+    # An answer's buttons; or, for a file of hers that waits, the provider's id of it and its kind.
     options: list[Option]
     channel: str | None
     phone: str | None

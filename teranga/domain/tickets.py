@@ -8,13 +8,15 @@ from teranga.domain.messages import Address
 TicketStatus = Literal["open", "claimed", "closed"]
 Reason = Literal[
     "dispute", "human", "unknown", "media", "error", "undelivered", "flood", "follow_up",
-    "approval", "paused", "stepped_in", "order",
+    "approval", "paused", "stepped_in", "order", "payment", "urgent",
 ]  # fmt: skip
 Flag = Literal["due_soon", "overdue", "idle"]
 
 # Tickets are worked by deadline less this head start: a complaint passes a plain question,
 # but not one that has waited so long that its own promise is about to break.
 HEAD_START_HOURS: dict[Reason, int] = {
+    "urgent": 24 * 31,
+    "payment": 7,
     "dispute": 6,
     "order": 5,
     "follow_up": 4,
@@ -49,6 +51,10 @@ class Ticket:
     active_at: float | None
     remind_at: float | None
     flag: Flag | None
+    # The customer's message that gave it its reason.
+    cause_seq: int | None
+    # When she was last told that it is still with a person.
+    reassured_at: float | None
 
     @property
     def address(self) -> Address:

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
+from teranga.domain.edits import Edit
 from teranga.domain.lessons import Lesson
 from teranga.knowledge.free_memory import return_free_memory
 from teranga.knowledge.local.encoder import loaded
@@ -39,13 +40,14 @@ class Library:
         cache_dir: Path | None = None,
         lessons: Callable[[], Sequence[Lesson]] = list,
         *,
+        edits: Callable[[], Sequence[Edit]] = list,
         settles: bool = False,
         hurried: bool = False,
     ) -> None:
         if settles:
             wait_to_settle(own_files(shop_dir).values())
         self._hurried = hurried
-        self._lessons = lessons
+        self._lessons, self._edits, self._edition = lessons, edits, ""
         self.shop_dir = shop_dir
         self._folder = ShopFolder(shop_dir, cache_dir, settles=settles)
         self._encoder_files = encoder
@@ -67,8 +69,14 @@ class Library:
             threading.Thread(target=self.refresh, name="library", daemon=True).start()
         return self._model
 
-    def refresh(self) -> None:
-        if not self._refreshing.acquire(blocking=False):
+    def catch_up(self, edition: str) -> None:
+        """Wait for staff's latest edits, so that no customer is given the price before."""
+        if edition != self._edition:
+            self.refresh(wait=True)
+            self._edition = edition
+
+    def refresh(self, *, wait: bool = False) -> None:
+        if not self._refreshing.acquire(blocking=wait):
             return
         try:
             shop, served = self._read(), self._model.shop
@@ -94,7 +102,7 @@ class Library:
         if self._vectors.encoder is None and self._encoder_files and self._encoder_files.ready:
             encoder = loaded(self._encoder_files)
             self._vectors = Vectors(encoder, self._vectors_path, hurried=self._hurried)
-        return with_lessons(self._folder.read(), self._lessons())
+        return with_lessons(self._folder.read().with_edits(self._edits()), self._lessons())
 
     def _indexed(self, shop: Shop) -> LocalModel:
         try:

@@ -4,11 +4,13 @@ from pathlib import Path, PurePosixPath
 
 ORDER_FILES = ("orders.csv", "orders.xlsx")
 TOP_FILES = ("shop.toml", "examples.csv", *ORDER_FILES)
+_FOLDERS = ("knowledge/", "photos/")
 _CLUTTER = {"thumbs.db", "desktop.ini"}
 
 
 def own_files(folder: Path) -> dict[str, Path]:
-    paths = [*(folder / name for name in TOP_FILES), *(folder / "knowledge").rglob("*")]
+    inside = (path for name in _FOLDERS for path in (folder / name).rglob("*"))
+    paths = [*(folder / name for name in TOP_FILES), *inside]
     named = {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
     return {name: path for name, path in named.items() if is_shared(name)}
 
@@ -19,4 +21,4 @@ def is_shared(name: str) -> bool:
     hidden = "\0" in name or any(part.startswith((".", "__", "~$")) for part in parts)
     # Office keeps a "~$" twin of an open file, and editors a "~" one.
     clutter = name.endswith("~") or PurePosixPath(name).name.lower() in _CLUTTER
-    return name in TOP_FILES or (name.startswith("knowledge/") and not (hidden or clutter))
+    return name in TOP_FILES or (name.startswith(_FOLDERS) and not (hidden or clutter))

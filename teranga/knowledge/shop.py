@@ -2,12 +2,14 @@
 
 import threading
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from teranga.domain.catalogue import Catalogue
+from teranga.domain.edits import Edit, edited
 from teranga.domain.profile import Profile
 from teranga.domain.records import Record
 from teranga.knowledge.catalogue import assemble
@@ -17,6 +19,7 @@ from teranga.knowledge.examples import Example, parse_examples
 from teranga.knowledge.orders import OrdersFile, orders_path
 from teranga.knowledge.own_files import own_files
 from teranga.knowledge.passages import Passage
+from teranga.knowledge.photos import photos_among
 from teranga.knowledge.profile_file import ProfileFile
 from teranga.knowledge.reading import read_file
 from teranga.knowledge.reading.findings import Finding, Layout, Notice, Source
@@ -42,6 +45,17 @@ class Shop:
     phrasings: list[tuple[str, str]] = field(default_factory=list)
     # Questions, each with an answer that staff have marked as wrong for it.
     mistakes: list[tuple[str, str]] = field(default_factory=list)
+
+    # The files of `photos/`, by the words of their names.
+    photos: dict[str, Path] = field(default_factory=dict)
+    # The catalogue as the files have it, before staff's edits.
+    filed: Catalogue = field(default_factory=Catalogue)
+    announcements: list[Edit] = field(default_factory=list)
+
+    def with_edits(self, edits: Sequence[Edit]) -> "Shop":
+        announcements = [edit for edit in edits if edit.kind == "announcement"]
+        catalogue = edited(self.filed, edits) if edits else self.filed
+        return replace(self, catalogue=catalogue, announcements=announcements)
 
     def is_withheld(self, source: str) -> bool:
         """Whether a file cannot be read now. Its last good version only tells what it is about."""
@@ -106,6 +120,8 @@ class ShopFolder:
             None if self._orders.path.name in unused else self._orders.records,
             {str(file.path.relative_to(self.path)): file.problem for file in files if file.problem},
             {source.name: file.saved_at for source, file in self._knowledge.values()},
+            photos=photos_among(paths),
+            filed=catalogue,
         )
 
     def _watched(self, source: Source) -> tuple[Source, Watched[list[Finding]]]:

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from teranga.domain.catalogue import Variant, Zone
 from teranga.domain.profile import Profile
 from teranga.domain.records import phones_in
+from teranga.domain.wording import locale
 from teranga.knowledge.causes import Cause
 from teranga.knowledge.examples import parse_examples
 from teranga.knowledge.orders import parse_orders
@@ -27,6 +28,11 @@ class UploadError(Exception):
     def __init__(self, fault: str, cause: Cause | None = None) -> None:
         super().__init__(fault, cause)
         self.fault, self.cause = fault, cause
+
+    def said(self, language: str) -> str:
+        words = locale(language, __package__)
+        why = self.cause and words["upload.cause"].format(cause=self.cause.said(language))
+        return f"{words[f'upload.{self.fault}']} {why or ''}".strip()
 
 
 def name_for(filename: str, files: Mapping[str, Path], *, as_orders: bool) -> str:

@@ -8,6 +8,8 @@ from teranga.domain.staff import StaffKind
 from teranga.domain.tickets import Ticket
 from teranga.store import accounts, staff_messages
 
+URGENT_EVERY_SECONDS = 300
+
 
 def call_staff(connection: Connection, kind: StaffKind, ticket: Ticket, now: float) -> None:
     """The agent who has the ticket or, if there is none with a phone, everyone."""
@@ -23,6 +25,14 @@ def call_again(connection: Connection, ticket: Ticket, now: float, *, graver: bo
             earlier = staff_messages.latest(connection, agent, kind="ticket", ticket_id=ticket.id)
             if not (earlier and earlier.due_at):
                 _about(connection, agent, "ticket", ticket, now)
+
+
+def call_everyone(connection: Connection, ticket: Ticket, now: float) -> None:
+    """Of an urgent topic, whatever their hours and whoever has the ticket."""
+    for agent in accounts.with_a_phone(connection):
+        last = staff_messages.latest(connection, agent, kind="urgent", ticket_id=ticket.id)
+        if not last or now - last.created_at > URGENT_EVERY_SECONDS:
+            _about(connection, agent, "urgent", ticket, now)
 
 
 def call_colleagues(connection: Connection, ticket: Ticket, now: float) -> None:
@@ -50,8 +60,10 @@ def ask_for_decision(connection: Connection, approval: Approval, now: float) -> 
         staff_messages.add(connection, agent, "approval", now, **about)
 
 
-def tell_of_order(connection: Connection, kind: StaffKind, order: Order, now: float) -> None:
-    about = {"conversation_id": order.conversation_id, "order_id": order.id}
+def tell_of_order(
+    connection: Connection, kind: StaffKind, order: Order, now: float, **about: int
+) -> None:
+    about |= {"conversation_id": order.conversation_id, "order_id": order.id}
     for agent in accounts.with_a_phone(connection):
         staff_messages.add(connection, agent, kind, now, **about)
 

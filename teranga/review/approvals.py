@@ -15,6 +15,7 @@ from teranga.domain.profile import Profile
 from teranga.domain.refunds import AmountError, with_plain_amount
 from teranga.review import alerts
 from teranga.review.outcomes import tell_outcome
+from teranga.review.refunding import record_refund
 from teranga.review.refusals import ConflictError, DecidedError, NotFoundError
 from teranga.store import approvals, changes, conversations, events
 from teranga.store.database import Database
@@ -148,6 +149,7 @@ class Approvals:
                 details = approval.details | {"done_by": agent}
                 approval = approvals.change(connection, approval, result="done", details=details)
                 events.add(connection, "approval.concluded", approval, now)
+                record_refund(connection, approval, now)
                 key = f"{approval.action}_made"
                 tell_outcome(connection, approval, key, agent, self._profile(), now)
             elif approval.result != "done":

@@ -18,6 +18,7 @@ def hand_over(
     *,
     announced: bool = False,
     since: float | None = None,
+    cause_seq: int | None = None,
 ) -> Ticket:
     """Open a ticket, or add to the unfinished one, which takes the graver of the two reasons.
 
@@ -35,20 +36,30 @@ def hand_over(
             reason=reason,
             announced=announced,
             muted=muted,
+            cause_seq=cause_seq,
             created_at=now,
             deadline=deadline,
             rank=deadline - head_start,
         )
         events.add(connection, "ticket.opened", ticket, now)
-        if reason != "stepped_in":
+        if reason == "urgent":
+            alerts.call_everyone(connection, ticket, now)
+        elif reason != "stepped_in":
             alerts.call_staff(connection, "ticket", ticket, now)
         return ticket
     rank = min(ticket.rank, ticket.deadline - head_start)
-    alerts.call_again(connection, ticket, now, graver=rank < ticket.rank)
+    is_graver = rank < ticket.rank
+    if reason == "urgent":
+        alerts.call_everyone(connection, ticket, now)
+    elif reason == "payment":  # money must be seen to, even by an agent who has the ticket
+        alerts.call_staff(connection, "payment", ticket, now)
+    else:
+        alerts.call_again(connection, ticket, now, graver=is_graver)
     return tickets.change(
         connection,
         ticket,
-        reason=reason if rank < ticket.rank else ticket.reason,
+        reason=reason if is_graver else ticket.reason,
+        cause_seq=cause_seq if cause_seq and is_graver else ticket.cause_seq,
         rank=rank,
         announced=ticket.announced or announced,
         muted=ticket.muted or muted,

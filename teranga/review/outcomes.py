@@ -1,6 +1,6 @@
 """What follows an approval. The customer is told only what has really happened."""
 
-from typing import get_args
+from typing import Any, get_args
 
 from sqlalchemy import Connection
 
@@ -10,6 +10,7 @@ from teranga.domain.quoting import Quoting
 from teranga.domain.refunds import order_named, shown_args
 from teranga.domain.tickets import Reason
 from teranga.review.handover import hand_over
+from teranga.review.refunding import record_refund
 from teranga.store import approvals, conversations, events, outbox, tickets
 
 
@@ -36,7 +37,7 @@ def conclude(
             since=approval.created_at,
         )
 
-    def say(text: str, agent: str | None, **held: object) -> None:
+    def say(text: str, agent: str | None, **held: Any) -> None:
         """What an agent decided leaves in her name, so it does not talk over her."""
         if agent or bot_may_speak:
             author = "agent" if agent else "bot"
@@ -61,6 +62,8 @@ def conclude(
     else:
         if result != "done":
             to_a_person()
+        else:
+            record_refund(connection, approval, now)
         if result != "failed":
             is_cancelled = (
                 result == "done" and approval.details.get("sale", {}).get("basket", 1) is None

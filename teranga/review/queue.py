@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from redis import RedisError
 from sqlalchemy import Connection
 
-from teranga.adapters.base import Adapter
+from teranga.adapters.base import Adapter, carries_files
 from teranga.domain.limits import BadInputError, checked_id, checked_text
+from teranga.domain.media import File, MediaError
 from teranga.domain.messages import Message
 from teranga.domain.profile import Profile
 from teranga.domain.text import one_line
@@ -19,6 +20,7 @@ from teranga.review.reach import check_reachable
 from teranga.review.refusals import (
     ClosedError,
     ConflictError,
+    FileRefusedError,
     NotFoundError,
     TakenError,
     UnseenMessageError,
@@ -26,6 +28,7 @@ from teranga.review.refusals import (
 from teranga.store import (
     changes,
     conversations,
+    media,
     notes,
     outbox,
     switches,
@@ -142,9 +145,10 @@ class ReviewQueue:
         with self._database.read() as connection:
             conversation_id = _existing(connection, ticket_id).conversation_id
             found = transcript.by_id(connection, conversation_id, checked_id(message_id))
-        for message in found:
-            if message.status in {"failed", "unknown"}:
-                return self.reply(ticket_id, agent, message.text or "", _resend_key(message))
+            failed = next((one for one in found if one.status in {"failed", "unknown"}), None)
+            file = media.first_of(connection, failed.seq) if failed else None
+        if failed:
+            return self.reply(ticket_id, agent, failed.text or "", _resend_key(failed), file)
         raise ConflictError("only a failed or doubtful reply can be sent again")
 
     def set_paused(self, paused: bool, agent: str) -> None:
@@ -156,9 +160,16 @@ class ReviewQueue:
                 switches.turn_off(connection, switches.PAUSED)
         changes.announce(self._mailboxes.redis, EVERYONE, ticket=True)
 
-    def reply(self, ticket_id: int, agent: str, text: str, key: str | None = None) -> Message:
+    def reply(
+        self,
+        ticket_id: int,
+        agent: str,
+        text: str,
+        key: str | None = None,
+        file: File | None = None,
+    ) -> Message:
         """Claim the ticket and queue the reply. The same `key` again sends nothing more."""
-        text = checked_text(text)
+        text = checked_text(text) if text or not file else ""
         key = uuid.uuid4().hex if key is None else checked_id(key, "id")
         reply_id = _reply_id(ticket_id, key)
         with self._acting_on(ticket_id) as (connection, ticket):
@@ -180,9 +191,13 @@ class ReviewQueue:
             outbox.cancel_bot_replies(connection, ticket.conversation_id, now, keep_handover=False)
             conversation = conversations.get(connection, ticket.conversation_id)
             check_reachable(conversation, self._adapters, now)
-            reply = outbox.add(
-                connection, conversation, now, id=reply_id, author="agent", agent=agent, text=text
-            )
+            if file and not carries_files(conversation.channel, self._adapters):
+                raise FileRefusedError
+            said = {"id": reply_id, "author": "agent", "agent": agent, "text": text or None}
+            try:
+                reply = outbox.add(connection, conversation, now, file, **said)
+            except MediaError:
+                raise FileRefusedError from None
         # The row is due, so the sweeper sends it even if this wake-up is lost.
         with suppress(RedisError):
             self._mailboxes.wake(ticket.address)

@@ -41,6 +41,11 @@ class OptedOutError(ConflictError):
         super().__init__("the customer has asked not to be written to")
 
 
+class FileRefusedError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__("this channel carries no files, or there is no room to keep this one")
+
+
 class WindowClosedError(ConflictError):
     def __init__(self) -> None:
         super().__init__("WhatsApp's 24-hour window is closed, and no template is set to reopen it")

@@ -81,7 +81,7 @@ class OrderBook:
             if text := " ".join(say(key, **values) for key in news):
                 # As staff's: the bot's own replies are cancelled when someone takes a ticket.
                 by = {"author": "agent", "agent": agent, "details": {"order": order.id}}
-                outbox.add(connection, conversation, now, text=text, **by)
+                outbox.add(connection, conversation, now, None, text=text, **by)
 
     def announce(self, order: Order) -> None:
         with suppress(RedisError):

@@ -13,7 +13,12 @@ from teranga.store.lease import StaleError
 
 
 def sell(
-    connection: Connection, conversation_id: int, sale: Sale, profile: Profile, now: float
+    connection: Connection,
+    conversation_id: int,
+    sale: Sale,
+    profile: Profile,
+    now: float,
+    pay_url: str | None = None,
 ) -> Order:
     """Raise `StaleError` if another customer has taken the stock, so that the turn runs again."""
     order = orders.get(connection, sale.order) if sale.order else None
@@ -25,6 +30,7 @@ def sell(
         alerts.tell_of_order(connection, "order_changed", order, now)
     elif basket := sale.basket:
         values = {"conversation_id": conversation_id, "currency": profile.currency.code}
+        values |= {"pay_url": pay_url, "pay_token": pay_url and pay_url.rpartition("/")[2]}
         order = orders.create(connection, basket.lines, **values, **_terms(basket), created_at=now)
         events.add(connection, "order.created", order, now)
         alerts.tell_of_order(connection, "order", order, now)

@@ -39,7 +39,10 @@ class Cards:
             return self.approval(approval, short=short) if approval and is_pending else None
         if owed.order_id:
             order = orders.get(self.connection, owed.order_id)
-            is_news = order and (order.status == "new" or owed.kind != "order")
+            is_news = order and {
+                "order": order.status == "new",
+                "order_claimed": order.payment == "claimed",
+            }.get(owed.kind, True)
             return self.order(order, owed.kind, short=short) if order and is_news else None
         if owed.lesson_id:
             suggestion = suggestion_at(self.connection, owed.lesson_id)
@@ -53,19 +56,22 @@ class Cards:
         return None
 
     def ticket(self, ticket: Ticket, news: str | None = None, *, short: bool = False) -> Card:
-        say, words = self.say, self.unsettled(ticket.conversation_id)[-LAST_WORDS:]
+        say, words = self.say, self._words(ticket)
         parts = [f"#{ticket.id} {say.who(ticket)}", say(f"reason_{ticket.reason}")]
-        if news and news != "ticket":
+        if news and news not in {"ticket", "urgent", "payment"}:
             parts.append(say(f"news_{news}", deadline=say.moment(ticket.deadline)))
         elif ticket.agent:
             parts.append(say("taken_by", agent=ticket.agent))
         if short:
-            last = [say.quote(message, _SHORT_QUOTE_LENGTH) for message in words[-1:]]
-            return Card(" · ".join([*parts, *last]))
+            up_to_it = [m for m in words if m.seq <= (ticket.cause_seq or 0)] or words[-1:]
+            cause = sorted(up_to_it, key=lambda message: len(message.text or ""))[-1:]
+            return Card(" · ".join([*parts, *(say.quote(m, _SHORT_QUOTE_LENGTH) for m in cause)]))
         lines = [" · ".join(parts), *(say.quote(message, _QUOTE_LENGTH) for message in words)]
         if basket := baskets.of(self.connection, ticket.conversation_id):
             wishes = ", ".join(f"{wish.quantity or '?'} × {wish.name}" for wish in basket.wishes)
             lines.append(say("basket", lines=one_line(wishes, _QUOTE_LENGTH)))
+        for order in orders.of(self.connection, ticket.conversation_id, LAST_WORDS):
+            lines += self._money_to_check(order)
         tasks = [
             one for one in approvals.of(self.connection, ticket.conversation_id) if one.is_to_do
         ]
@@ -86,6 +92,7 @@ class Cards:
         lines = [" · ".join(head), quoting.quote(quote, order.place), where]
         lines += [quoting("phone", phone=order.phone)] if order.phone else []
         lines += [quoting("note", note=order.note)] if order.note else []
+        lines += [*self._claim(order), *self._money_to_check(order)]
         return Card("\n".join(lines), order_buttons(say, order), order=order)
 
     def approval(self, approval: Approval, *, short: bool = False) -> Card:
@@ -129,6 +136,39 @@ class Cards:
         said = transcript.latest(self.connection, conversation_id, 20)
         return [m for m in said if m.author == "customer" and m.seq > settled]
 
+    def _words(self, ticket: Ticket) -> list[Message]:
+        """The message that caused the ticket, then the latest of those that followed it."""
+        said = self.unsettled(ticket.conversation_id)
+        if not (cause := transcript.find(self.connection, ticket.cause_seq or 0)):
+            return said[-LAST_WORDS:]
+        # "0", or "un conseiller", says nothing without the question before it.
+        is_bare = (
+            ticket.reason in {"human", "order"} or len((cause.text or "").split()) < LAST_WORDS
+        )
+        before = [message for message in said if message.seq < cause.seq and is_bare]
+        after = [message for message in said if message.seq > cause.seq]
+        return [*before[-1:], cause, *after[1 - LAST_WORDS :]]
+
+    def _claim(self, order: Order) -> list[str]:
+        say, claims = self.say, [one for one in order.transfers if one.status == "claimed"]
+        if order.payment != "claimed" or not claims:
+            return []
+        proof = transcript.find(self.connection, claims[-1].message_seq or 0)
+        return [
+            say("claim", amount=Quoting(say.profile).money(order.total)),
+            *([say.quote(proof, _QUOTE_LENGTH)] if proof else []),
+            *{say("claim_seen", id=one.seen_on) for one in claims if one.seen_on},
+        ]
+
+    def _money_to_check(self, order: Order) -> list[str]:
+        money = Quoting(self.say.profile).money
+        about = {"reference": order.reference, "total": money(order.total)}
+        return [
+            self.say(f"fault_{one.fault}", amount=money(one.amount), **about)
+            for one in order.transfers
+            if one.fault and one.status == "paid"
+        ]
+
     def _args(self, approval: Approval) -> list[str]:
         shown = shown_args(approval, self.say.profile.currency, self.say.profile.language)
         return [
@@ -170,4 +210,6 @@ def _still_calls(owed: StaffMessage, ticket: Ticket) -> bool:
         return False
     if owed.kind in {"due_soon", "overdue"}:
         return ticket.flag == owed.kind
+    if owed.kind in {"urgent", "payment"}:
+        return True
     return ticket.agent == (owed.agent if owed.kind == "handed" else None)

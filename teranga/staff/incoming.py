@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from teranga.adapters.base import Adapter
-from teranga.domain.messages import Inbound, log_name
+from teranga.care.uploads import Uploads
+from teranga.domain.messages import Inbound, Option, log_name
 from teranga.domain.profile import Profile
 from teranga.review.approvals import Approvals
 from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
 from teranga.sales.book import OrderBook
+from teranga.sales.editing import Editor
 from teranga.staff import phones
 from teranga.staff.handlers import obey
 from teranga.staff.outgoing import ALERTING
@@ -35,6 +37,8 @@ class Desk:
     mailboxes: Mailboxes
     adapters: Mapping[str, Adapter]
     profile: Callable[[], Profile]
+    editor: Editor
+    uploads: Uploads
 
     def serve(self, lease: Lease) -> float | None:
         """None if no letter is an agent's; else how long to wait before the rest."""
@@ -77,6 +81,8 @@ class Desk:
             Learning(self.database),
             self.adapters,
             Wording(self.profile()),
+            self.editor,
+            self.uploads,
         )
         crashes = lease.tries > MAX_TRIES
         self._record(request, [Card(request.say("crashed"))] if crashes else obey(request))
@@ -86,12 +92,14 @@ class Desk:
 
     def _record(self, request: Request, answers: list[Card]) -> None:
         agent, message = request.agent, request.message
-        heard = {
+        heard: dict[str, object] = {
             "key": key_of(message),
             "channel": message.channel,
             "phone": message.customer,
-            "text": next((card.holds for card in answers if card.holds), None),
+            "text": next((card.holds for card in answers if card.holds is not None), None),
         }
+        if heard["text"] is not None and "media" in message.details:
+            heard["options"] = [Option(id=message.details["media"], title=message.kind)]
         with self.database.write() as connection:
             now = self.database.now()
             if phones.owner_of(connection, message.address):

@@ -34,7 +34,7 @@ def obey(request: Request, typed: str) -> list[Card] | None:
     named, seen = _REFERENCE.findall(text), _SEEN_TOTAL.search(text)
     text = _REFERENCE.sub(" ", _SEEN_TOTAL.sub("", text))
     steps = [str(found.lastgroup) for found in _STEP.finditer(text)]
-    if len(named) > 1 or not (named or quoted) or request.quoted_ticket:
+    if len(named) > 1 or not (named or quoted):
         return None
     order_id, say = int(named[0] if named else quoted or 0), request.say
     if _FILLER.sub("", _STEP.sub("", text)) or "?" in text:

@@ -1,14 +1,17 @@
 """What an agent does to a ticket from her phone. Its number is never guessed."""
 
 import re
+from dataclasses import replace
 
-from teranga.domain.messages import log_name
+from teranga.domain.media import MediaError
+from teranga.domain.messages import Inbound, log_name
 from teranga.domain.text import one_line
 from teranga.domain.tickets import Ticket
 from teranga.review import alerts
 from teranga.review.reach import window_is_closed
 from teranga.review.refusals import (
     ClosedError,
+    FileRefusedError,
     NotFoundError,
     OptedOutError,
     TakenError,
@@ -24,11 +27,13 @@ from teranga.store import conversations, media, staff_messages, tickets, transcr
 _TICKET_NUMBER = re.compile(r"# ?([0-9]{1,15})")
 _TICKETS_OFFERED = 3
 _MESSAGES_CAUGHT_UP = 8
-_REFUSALS = {
+_REFUSALS: dict[type[Exception], str] = {
     NotFoundError: "no_such_ticket",
     ClosedError: "already_closed",
     OptedOutError: "opted_out",
     WindowClosedError: "window_closed",
+    FileRefusedError: "file_refused",
+    MediaError: "file_not_fetched",
 }
 
 
@@ -41,7 +46,7 @@ def act(request: Request, command: Command) -> list[Card]:
         return _ACTIONS[command.verb](request, request.queue.ticket(ticket_id), command)
     except TakenError as error:
         refusal = say("taken", id=ticket_id, agent=error.agent)
-    except (NotFoundError, ClosedError, OptedOutError, WindowClosedError) as error:
+    except tuple(_REFUSALS) as error:
         refusal = say(_REFUSALS[type(error)], id=ticket_id)
     return [Card(f"{refusal} {say('not_sent')}" if command.verb in {"reply", "send"} else refusal)]
 
@@ -60,7 +65,7 @@ def _which(request: Request, command: Command) -> Card:
     buttons = [ticket_button(verb, ticket, token) for ticket in offered]
     if not is_reply:
         return Card("\n".join([say("which"), *lines]), buttons)
-    asked = say("which_for_text", text=one_line(command.text, 120))
+    asked = say("which_for_text", text=one_line(say.content(request.message), 120))
     text = "\n".join([asked, *lines, say("which_help", id=offered[0].id)])
     return Card(text, buttons, holds=command.text)
 
@@ -72,7 +77,7 @@ def _token(key: str) -> str:
 
 def _reply(request: Request, ticket: Ticket, command: Command) -> list[Card]:
     return _names_another(request, ticket, command.text) or _replied(
-        request, ticket, command.text, key_of(request.message)
+        request, ticket, command.text, key_of(request.message), request.message
     )
 
 
@@ -95,21 +100,25 @@ def _send_held(request: Request, ticket: Ticket, command: Command) -> list[Card]
         return [Card(request.say("nothing_held", id=ticket.id))]
     if refusal := _names_another(request, ticket, held.text):
         return refusal
-    cards = _replied(request, ticket, held.text, held.key or "")
+    details = {"media": held.options[0]["id"]} if held.options else {}
+    hers = replace(request.message, channel=held.channel or "", details=details)
+    cards = _replied(request, ticket, held.text, held.key or "", hers)
     # A button names its text. The bare command, repeated, must not send what she left behind.
     left = [] if command.text else [row for row in waiting if row.id < held.id]
     with request.database.write() as connection:
         staff_messages.change(connection, [row.id for row in (held, *left)], text=None)
     say = request.say
-    told = [say("held_sent", id=ticket.id, text=one_line(held.text, 120))]
+    kinds = [say(f"kind_{option['title']}") for option in held.options]
+    told = [say("held_sent", id=ticket.id, text=one_line(" ".join([*kinds, held.text]), 120))]
     told += [say("left_behind", text=one_line(row.text or "", 120)) for row in left[:3]]
     return [Card("\n".join(told), ticket=ticket), *cards]
 
 
-def _replied(request: Request, ticket: Ticket, text: str, key: str) -> list[Card]:
+def _replied(request: Request, ticket: Ticket, text: str, key: str, hers: Inbound) -> list[Card]:
     """Only the first reply is acknowledged: she hears of any that fails."""
     say = request.say
-    request.queue.reply(ticket.id, request.agent, text, log_name(key))
+    file = request.fetch(hers) if "media" in hers.details else None
+    request.queue.reply(ticket.id, request.agent, text, log_name(key), file)
     with request.database.read() as connection:
         conversation = conversations.get(connection, ticket.conversation_id)
     if window_is_closed(conversation, request.adapters, request.database.now()):

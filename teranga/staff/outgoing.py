@@ -135,8 +135,9 @@ class Dispatch:
         for text in parts:
             yield adapter.send(Outgoing(phone.customer, text))
         yield adapter.send(Outgoing(phone.customer, last, None, card.buttons, label))
-        if row.kind == "relay" and row.message_seq:
-            yield from self._files_sent(phone, row.message_seq, f"#{row.ticket_id}")
+        if row.kind in {"relay", "order_claimed"} and row.message_seq:
+            caption = f"C-{row.order_id}" if row.order_id else f"#{row.ticket_id}"
+            yield from self._files_sent(phone, row.message_seq, caption)
 
     def _files_sent(self, phone: Address, seq: int, caption: str) -> Iterator[str]:
         adapter = self.adapters[phone.channel]

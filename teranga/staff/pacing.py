@@ -56,7 +56,7 @@ class Pace:
         return max(SINGLE_ALERTS - len(self.alerted_at), 1)
 
     def leaves_at(self, kind: StaffKind) -> float:
-        if kind in {"answer", "summary"}:
+        if kind in {"answer", "summary", "urgent"}:
             return self.now
         beyond = len(self.alerted_at) - SINGLE_ALERTS
         if kind in ALERTS and beyond >= 0:

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from teranga.adapters.base import Adapter
+from teranga.care.uploads import Uploads
+from teranga.domain.media import File, MediaError
 from teranga.domain.messages import Inbound
 from teranga.domain.staff import StaffMessage
 from teranga.review.approvals import Approvals
 from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
 from teranga.sales.book import OrderBook
+from teranga.sales.editing import Editor
 from teranga.staff.wording import Wording
 from teranga.store.accounts import Account
 from teranga.store.database import Database
@@ -30,6 +33,15 @@ class Request:
     learning: Learning
     adapters: Mapping[str, Adapter]
     say: Wording
+    editor: Editor
+    uploads: Uploads
+
+    def fetch(self, message: Inbound) -> File:
+        """Raise `MediaError` if her file cannot be had."""
+        try:
+            return next(self.adapters[message.channel].files(message))
+        except Exception as error:  # noqa: BLE001 - whatever failed, she is asked to send it again
+            raise MediaError(type(error).__name__) from None
 
     @property
     def agent(self) -> str:

@@ -1,10 +1,11 @@
-"""Every 30 s: tidies old staff messages and kept files, and queues the evening summary."""
+"""Every 30 s: tidies old staff messages, kept files and edits, and queues the evening summary."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.domain.profile import Profile
+from teranga.sales.editing import Editor
 from teranga.staff.summary import evening_begun, queue_summaries
 from teranga.store import kept_files, staff_messages
 from teranga.store.database import Database
@@ -18,8 +19,10 @@ EVERY_SECONDS = 30
 class Rounds:
     database: Database
     profile: Callable[[], Profile]
+    editor: Editor
 
     def __call__(self, _lease: Lease) -> None:
+        self.editor.end_outdated()
         with self.database.write() as connection:
             now = self.database.now()
             staff_messages.tidy(connection, now)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from teranga.domain.approvals import Approval
-from teranga.domain.messages import Message, Option
+from teranga.domain.messages import Inbound, Message, Option
 from teranga.domain.orders import Order
 from teranga.domain.profile import Profile
 from teranga.domain.text import one_line
@@ -58,8 +58,8 @@ class Wording:
         number = one_line(about.customer.removeprefix("whatsapp:"), 24)
         return f"{one_line(about.name, 40)} ({number})" if about.name else number
 
-    def content(self, message: Message) -> str:
-        """A customer's message as text, whatever its kind."""
+    def content(self, message: Message | Inbound) -> str:
+        """A message as text, whatever its kind."""
         details = message.details
         parts = [self(f"kind_{message.kind}")] if message.kind != "text" else []
         parts += [

@@ -1,4 +1,4 @@
-"""Customers' files. They are kept in SQL, so that every host has them."""
+"""The files of messages. They are kept in SQL, so that every host has them."""
 
 import logging
 import threading
@@ -21,9 +21,7 @@ def add(connection: Connection, message_seq: int, file: File) -> None:
     """Keep a message's file, or else note on the message why there was no room for it."""
     message = connection.execute(select(messages).filter_by(seq=message_seq)).one()
     try:
-        if connection.dialect.name == "sqlite":
-            check_room(Path(connection.engine.url.database or "").parent)
-        _check_quota(connection, message.conversation_id, message.created_at, file)
+        check_room_for(connection, message.conversation_id, message.created_at, file)
     except MediaError as error:
         log.warning("a file was not kept", extra={"cause": str(error)})
         details = message.details | {"media_error": str(error)}
@@ -34,8 +32,10 @@ def add(connection: Connection, message_seq: int, file: File) -> None:
         connection.execute(insert(media), values | {"data": file.data})
 
 
-def _check_quota(connection: Connection, conversation_id: int, now: float, file: File) -> None:
+def check_room_for(connection: Connection, conversation_id: int, now: float, file: File) -> None:
     """Count what is stored, so that a turn that is tried again is not charged twice."""
+    if connection.dialect.name == "sqlite":
+        check_room(Path(connection.engine.url.database or "").parent)
     kept = connection.scalar(
         select(func.sum(func.length(media.c.data)))
         .join_from(media, messages)
@@ -50,6 +50,11 @@ def get(connection: Connection, media_id: int) -> File | None:
     query = select(media.c.media_type, media.c.data).filter_by(id=media_id)
     row = connection.execute(query).first()
     return File(*row) if row else None
+
+
+def first_of(connection: Connection, message_seq: int) -> File | None:
+    found = of(connection, [message_seq]).get(message_seq)
+    return get(connection, found[0][0]) if found else None
 
 
 def of(connection: Connection, message_seqs: Collection[int]) -> dict[int, list[tuple[int, str]]]:

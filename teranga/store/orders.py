@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, or
 from teranga.domain.catalogue import Line, as_quantity
 from teranga.domain.orders import OPEN, Order, OrderStatus
 from teranga.store import conversations as conversation_rows
+from teranga.store import transfers
 from teranga.store.schema import conversations, is_key, order_lines, orders
 
 _ORDERS = select(
@@ -27,19 +28,26 @@ def where(connection: Connection, *conditions: ColumnElement[bool], limit: int) 
     """Latest first."""
     query = _ORDERS.where(*conditions).order_by(orders.c.id.desc()).limit(limit)
     rows, lines = connection.execute(query).all(), defaultdict(list)
-    if rows:
-        theirs = order_lines.c.order_id.in_(query.with_only_columns(orders.c.id))
-        for line in connection.execute(select(order_lines).where(theirs).order_by("position")):
-            lines[line.order_id].append(
-                Line(line.variant, line.name, as_quantity(line.quantity), line.unit_price)
-            )
-    return [Order(**row._asdict(), lines=lines[row.id]) for row in rows]
+    if not rows:
+        return []
+    ids = query.with_only_columns(orders.c.id)
+    theirs = select(order_lines).where(order_lines.c.order_id.in_(ids)).order_by("position")
+    for line in connection.execute(theirs):
+        lines[line.order_id].append(
+            Line(line.variant, line.name, as_quantity(line.quantity), line.unit_price)
+        )
+    money = transfers.by_order(connection, ids)
+    return [Order(**row._asdict(), lines=lines[row.id], transfers=money[row.id]) for row in rows]
 
 
 def get(connection: Connection, order_id: int) -> Order | None:
     if not is_key(order_id):
         return None
     return next(iter(where(connection, orders.c.id == order_id, limit=1)), None)
+
+
+def by_token(connection: Connection, token: str) -> Order | None:
+    return next(iter(where(connection, orders.c.pay_token == token, limit=1)), None)
 
 
 def of(connection: Connection, conversation_id: int, limit: int = 20) -> list[Order]:

@@ -6,8 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select, update
 
 from teranga.domain.delivery import DOUBT_SECONDS, MOVES, Status
+from teranga.domain.media import File
 from teranga.domain.messages import STORED_CHANNELS, Conversation, Message
-from teranga.store import transcript
+from teranga.store import media, transcript
 from teranga.store.schema import messages
 
 _OWED = (
@@ -24,9 +25,19 @@ _MOVE = (
 )
 
 
-def add(connection: Connection, conversation: Conversation, now: float, **values: Any) -> Message:
+def add(
+    connection: Connection,
+    conversation: Conversation,
+    now: float,
+    file: File | None = None,
+    **values: Any,
+) -> Message:
+    """Raise `MediaError`, with nothing queued, if there is no room for the file."""
     stored = conversation.channel in STORED_CHANNELS
-    return transcript.add(
+    if file:
+        media.check_room_for(connection, conversation.id, now, file)
+        values["kind"] = file.kind
+    reply = transcript.add(
         connection,
         conversation.id,
         **{"id": uuid.uuid4().hex, **values},
@@ -34,6 +45,9 @@ def add(connection: Connection, conversation: Conversation, now: float, **values
         status="sent" if stored else "queued",
         due_at=None if stored else now,
     )
+    if file:
+        media.add(connection, reply.seq, file)
+    return reply
 
 
 def owed(connection: Connection, conversation_id: int) -> list[Message]:

@@ -123,6 +123,8 @@ tickets = Table(
     Column("active_at", Double),
     Column("remind_at", Double),
     Column("flag", Text),
+    Column("cause_seq", BigInteger),
+    Column("reassured_at", Double),
     Index("tickets_by_date", "created_at"),
     _partial("reminders_due", "remind_at", where="remind_at IS NOT NULL"),
     _partial("one_unfinished_ticket", "conversation_id", where="closed_at IS NULL", unique=True),
@@ -192,6 +194,8 @@ orders = Table(
     Column("agent", Text),
     Column("created_at", Double, nullable=False, index=True),
     Column("closed_at", Double, index=True),
+    Column("pay_url", Text),
+    Column("pay_token", Text, index=True),
     sqlite_autoincrement=True,
 )
 
@@ -204,6 +208,45 @@ order_lines = Table(
     Column("name", Text, nullable=False),
     Column("quantity", Float, nullable=False),
     Column("unit_price", BigInteger, nullable=False),
+)
+
+transfers = Table(
+    "transfers",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("order_id", ForeignKey("orders.id"), nullable=False, index=True),
+    Column("status", Text, nullable=False),
+    Column("amount", BigInteger, nullable=False),
+    Column("provider", Text),
+    Column("reference", Text),
+    Column("provider_id", Text, index=True),
+    Column("url", Text),
+    Column("proof", Text, index=True),
+    Column("message_seq", BigInteger),
+    Column("seen_on", BigInteger),
+    Column("fault", Text),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+    Column("due_at", Double, index=True),
+    sqlite_autoincrement=True,
+)
+
+edits = Table(
+    "edits",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("variant", Text),
+    Column("text", Text, nullable=False),
+    Column("filed", Text),
+    Column("value", BigInteger),
+    Column("agent", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("ends_at", Double),
+    Column("ended", Text),
+    UniqueConstraint("key", name="edited_once"),
+    sqlite_autoincrement=True,
 )
 
 # What other systems are yet to be told. A row goes once it is delivered.

@@ -92,7 +92,7 @@ def last_shown(connection: Connection, agent: str, conversation_id: int, before:
     """The `seq` of the last customer's message that her phone was sent by then, or 0."""
     query = select(func.max(_ROW.message_seq)).join(messages, messages.c.seq == _ROW.message_seq)
     query = query.where(_ROW.agent == agent, _ROW.conversation_id == conversation_id)
-    arrived = _ROW.sent_at <= before, ~exists().where(_BOUNCE)
+    arrived = _ROW.sent_at <= before, _ROW.order_id.is_(None), ~exists().where(_BOUNCE)
     return connection.scalar(query.where(messages.c.author == "customer", *arrived)) or 0
 
 

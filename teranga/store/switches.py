@@ -10,6 +10,8 @@ PAUSED = "paused"
 ACCOUNT_FAULT = "account:"
 # Followed by the name of a shop's file that cannot be read. Its value is the cause.
 FILE_FAULT = "file:"
+# Its value changes with each of staff's edits, which tells a worker that it is behind.
+EDITION = "edition"
 
 _ALL = select(switches.c.name, switches.c.value)
 _TURN_OFF = delete(switches).filter_by(name=bindparam("switch"))

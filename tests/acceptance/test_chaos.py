@@ -5,7 +5,7 @@ def test_a_short_chaos_run_finds_no_fault(own_site):
     chaos = Chaos(own_site(hosted=True), messages=400, kills=5, seed=7)
     verdict = chaos.run()
     assert sum(chaos.accepted.values()) == 400
-    assert verdict.orders > 0
+    assert verdict.orders >= verdict.paid > 0
     assert verdict.faults == 0, str(verdict)
 
 

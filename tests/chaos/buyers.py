@@ -14,8 +14,8 @@ PRICES = f"Article,Prix,Stock\nLanterne,900,{LANTERNS}\nBougie,150,oui\n"
 
 
 class Buyers:
-    def __init__(self, site, post):
-        self.site, self.post = site, post
+    def __init__(self, site, post, payers):
+        self.site, self.post, self.payers = site, post, payers
         self.said_yes = []
         self._numbers = itertools.count(2259900000000)
         (site.shop / "knowledge/chaos.csv").write_text(PRICES)
@@ -34,6 +34,8 @@ class Buyers:
             self.post(self._write(customer, "oui"))  # the provider repeats it
             self._last_reply(customer)
             self._write(customer, "oui")  # and so does she
+            for order in self.payers.again(lambda: [orders_of(self.site, customer)])[0]:
+                self.payers.settle(order, self._write)
 
     def _write(self, customer, text):
         body = meta.envelope({"messages": [meta.message(customer, text)]})
@@ -58,4 +60,5 @@ class Buyers:
             verdict.orders_lost += not (orders or is_told or conversation["ticket"])
             verdict.orders_doubled += len(orders[1:])
             lanterns += sum(order["lines"][0]["name"] == "Lanterne" for order in orders)
+        self.payers.judge(verdict)
         verdict.oversold = max(0, lanterns - LANTERNS)

@@ -11,6 +11,7 @@ from contextlib import suppress
 import httpx
 
 from tests.chaos.buyers import Buyers
+from tests.chaos.payers import Payers
 from tests.chaos.verdict import judge
 from tests.rig import meta
 from tests.rig.openai import last_said
@@ -31,6 +32,7 @@ class Chaos:
         self.postgres = postgres
         if postgres:
             site.environment["DATABASE_URL"] = postgres.new_database()
+        self.payers = Payers(site)
         self.ports = [site.port, free_port()]
         sabotaged = [sys.executable, "-m", "tests.chaos.sabotage", without]
         self.worker_command = [*(sabotaged if without else [TERANGA]), "worker"]
@@ -42,7 +44,7 @@ class Chaos:
 
     def run(self, patience=90):
         client = httpx.Client(timeout=10)
-        buyers = Buyers(self.site, lambda body: self._post(client, body))
+        buyers = Buyers(self.site, lambda body: self._post(client, body), self.payers)
         for name in self.victims():
             self.start(name)
         with client, ThreadPoolExecutor(SENDERS + BUYERS) as pool:
@@ -138,4 +140,5 @@ class Chaos:
 
     def _drained(self):
         owed = self.site.sql("SELECT count(*) FROM messages WHERE due_at IS NOT NULL")[0][0]
-        return not owed and not self.site.redis.keys("teranga:mail:*")
+        is_idle = not owed and not self.site.redis.keys("teranga:mail:*")
+        return is_idle and self.payers.are_looked_up()

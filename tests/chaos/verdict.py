@@ -24,13 +24,17 @@ class Verdict:
     orders_lost: int = 0
     orders_doubled: int = 0
     oversold: int = 0
+    paid_wrongly: int = 0
+    paid_twice: int = 0
+    left_unpaid: int = 0
     # Not faults: a reply in doubt, or a turn killed again and again, ends before a person.
     with_a_person: int = 0
     orders: int = 0
+    paid: int = 0
 
     @property
     def faults(self):
-        return sum(vars(self).values()) - self.with_a_person - self.orders
+        return sum(vars(self).values()) - self.with_a_person - self.orders - self.paid
 
     def __str__(self):
         return ", ".join(

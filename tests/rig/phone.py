@@ -10,23 +10,31 @@ from teranga.staff.accounts import Accounts
 from teranga.store.mailbox import DUE, Mailboxes
 from tests.rig.browser import PASSWORD, Desk
 from tests.rig.meta import text_of
+from tests.rig.payments import PayDunya, Wave
 from tests.rig.site import Site, new_customer
 from tests.rig.telegram import Telegram
 from tests.rig.twilio import Twilio
 from tests.rig.waiting import until
+
+SETTINGS = """summary_hour = false
+payment = { orange_money = "07 00 00 00 01" }
+urgent = { "fuite de gaz" = "Fermez le robinet et aérez." }
+"""
 
 
 class PhoneSite(Site):
     def __init__(self, folder):
         self.telegram, self.twilio = Telegram(), Twilio()
         template = {"TERANGA_WHATSAPP__TEMPLATE": "relance"}
-        super().__init__(folder, **self.telegram.settings, **self.twilio.settings, **template)
-        self.profile = (self.shop / "shop.toml").read_text() + "summary_hour = false\n"
+        self.wave, self.paydunya = Wave(), PayDunya()
+        others = self.telegram.settings | self.twilio.settings | self.wave.settings
+        super().__init__(folder, **others, **self.paydunya.settings, **template)
+        self.profile = (self.shop / "shop.toml").read_text() + SETTINGS
         (self.shop / "shop.toml").write_text(self.profile)
 
     def __exit__(self, *_):
         super().__exit__()
-        for part in (self.telegram, self.twilio, self.parts.database):
+        for part in (self.telegram, self.twilio, self.wave, self.paydunya, self.parts.database):
             part.close()
 
     @cached_property
@@ -82,6 +90,10 @@ class Phone:
     def say(self, text, quoting=None, **fields):
         context = {"context": {"id": quoting["id"]}} if quoting else {}
         return self.site.write(self.number, text, **context, **fields)
+
+    def send(self, kind, data, media_type, quoting=None, **fields):
+        file = {"id": self.site.meta.host(data, media_type), **fields}
+        self.say(None, quoting, type=kind, **{kind: file})
 
     def tap(self, sent, title):
         buttons = [button["reply"] for button in sent["interactive"]["action"]["buttons"]]

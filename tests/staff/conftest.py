@@ -14,6 +14,7 @@ def shop(_shop):
     """A running site on the local model, with no staff, no lesson and nothing waiting."""
     yield _shop
     _shop.meta.heal()
+    _shop.wave.heal()
     _shop.reset()
 
 

@@ -1,17 +1,17 @@
 """Lists the work that belongs to no customer, and finds what is due. One worker does each."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Column
 
 from graphs.routing import RoutingGraph
-from teranga.adapters.base import Adapter
 from teranga.adapters.outgoing_webhook import OutgoingWebhook
 from teranga.care import retention
 from teranga.domain.messages import Address
-from teranga.domain.profile import Profile
+from teranga.sales.checkouts import PAYMENTS, Checkouts
+from teranga.sales.editing import Editor
 from teranga.staff import rounds
 from teranga.staff.outgoing import ALERTING, Dispatch
 from teranga.store import due, schema
@@ -36,14 +36,19 @@ class Chore:
 
 
 def list_chores(
-    database: Database,
-    mailboxes: Mailboxes,
-    adapters: Mapping[str, Adapter],
-    profile: Callable[[], Profile],
+    checkouts: Checkouts,
+    editor: Editor,
     graph: RoutingGraph,
     webhook: OutgoingWebhook | None,
     retention_days: int | None,
 ) -> list[Chore]:
+    book = checkouts.book
+    database, mailboxes, adapters, profile = (
+        book.database,
+        book.mailboxes,
+        book.adapters,
+        book.profile,
+    )
     alerts = Dispatch(database, mailboxes, adapters, profile)
     erase = retention.Retention(database, retention_days)
     return [
@@ -52,7 +57,8 @@ def list_chores(
         Chore(REMINDERS, Reminders(database, mailboxes, profile), None, schema.tickets.c.remind_at),
         Chore(EVENTS, Events(database, webhook), None, schema.events.c.due_at),
         Chore(ALERTING, alerts, None, schema.staff_messages.c.due_at),
-        Chore(rounds.ROUNDS, rounds.Rounds(database, profile), rounds.EVERY_SECONDS),
+        Chore(PAYMENTS, checkouts.look_up_due, None, schema.transfers.c.due_at),
+        Chore(rounds.ROUNDS, rounds.Rounds(database, profile, editor), rounds.EVERY_SECONDS),
         Chore(retention.RETENTION, erase, retention.EVERY_SECONDS if retention_days else None),
     ]
 

@@ -109,10 +109,12 @@ function openLine(base, { load, save }, view) {
   outbox().forEach(view.queued);
   listen();
   flush();
-  return (text, choice) => {
+  const file = async (seq) => URL.createObjectURL(await (await call(`files/${seq}`, {})).blob());
+  const say = (text, choice) => {
     const said = { id: crypto.getRandomValues(new Uint32Array(3)).join("-"), text, choice };
     save("outbox", [...outbox(), said]);
     view.queued(said);
     flush();
   };
+  return { say, file };
 }

@@ -35,7 +35,7 @@ const host = make("teranga-chat", {});
 
 const unrecorded = new Map(), troubles = {};
 const replies = [], LATE_SECONDS = 8, LISTENS_FOR_DAYS = 30;
-let say, live = false, following = true, movedAt = 0;
+let line, live = false, following = true, movedAt = 0;
 const toEnd = () => { log.scrollTop = log.scrollHeight; following = below.hidden = true; };
 const write = (element, text) => { if (element.textContent !== text) element.textContent = text; };
 
@@ -52,7 +52,21 @@ function linked(text, links) {
   return text.split(shown).flatMap((part, index) => [...(index ? [link()] : []), ...linked(part, links)]);
 }
 
-function bubble({ author, text, links = {} }, reveal) {
+// A photo is fetched once it can be seen, and anything else on a tap.
+function attachment(kind, seq) {
+  const button = make("button", {}, words[`kinds.${kind}`] || words["kinds.document"]);
+  button.onclick = async () => {
+    const src = await line.file(seq).catch(() => null);
+    const tag = { image: "img", audio: "audio", video: "video" }[kind];
+    if (src && tag) button.replaceWith(make(tag, { src, controls: "", alt: words["kinds.image"] }));
+    else if (src) make("a", { href: src, download: "" }).click();
+  };
+  const watcher = new IntersectionObserver(([{ isIntersecting }]) => { if (isIntersecting) { watcher.disconnect(); button.onclick(); } });
+  if (kind === "image") watcher.observe(button);
+  return make("div", { class: `file ${kind}` }, button);
+}
+
+function bubble({ author, text, links = {}, kind = "text", seq }, reveal) {
   let parts = linked(text, links);
   if (reveal) {
     // Every word is there from the start, so that a screen reader says the reply once.
@@ -63,14 +77,14 @@ function bubble({ author, text, links = {} }, reveal) {
       return span;
     });
   }
-  return make("div", { class: `bubble ${author}` }, make("b", {}, words[author]), make("p", {}, ...parts), make("small", {}));
+  return make("div", { class: `bubble ${author}` }, make("b", {}, words[author]), kind === "text" ? "" : attachment(kind, seq), make("p", {}, ...parts), make("small", {}));
 }
 
 function menu(options) {
   return make("div", { class: "menu" }, ...options.map(({ id, title }) => {
     const button = make("button", {}, title);
     // The second tap of a double one would land on whatever has moved there.
-    button.onclick = ({ detail }) => { if (detail < 2) say(title, id); log.focus(); };
+    button.onclick = ({ detail }) => { if (detail < 2) line.say(title, id); log.focus(); };
     return button;
   }));
 }
@@ -117,7 +131,7 @@ const view = {
 };
 
 // Only a visitor who has written, or opens the chat, connects: most never do.
-const connect = () => { say = say || openLine(base, store, view); };
+const connect = () => { line = line || openLine(base, store, view); };
 
 function show(open) {
   if (panel.hidden !== open) return;
@@ -136,7 +150,7 @@ function shut() { if (isOpen() && !panel.hidden) history.back(); show(false); }
 
 function submit(event) {
   event.preventDefault();
-  if (field.value.trim()) say(field.value.trim());
+  if (field.value.trim()) line.say(field.value.trim());
   store.save("draft", (field.value = ""));
   field.focus();
 }

@@ -17,6 +17,7 @@ from producers.chat.origins import OpenChat
 from producers.chat.pages import chat_pages
 from producers.chat.routes import chat_routes
 from producers.chat.tokens import Tokens
+from producers.paying.routes import payment_routes
 from producers.webhooks import webhook_routes
 from teranga.app.parts import Parts
 from teranga.app.spending import budget_of
@@ -32,6 +33,7 @@ from teranga.console.api.suggestions import suggestion_routes
 from teranga.console.api.tickets import ticket_routes
 from teranga.console.assets import Assets
 from teranga.console.banners import Banners
+from teranga.console.catalogue import catalogue_routes
 from teranga.console.conversation import ConversationPage
 from teranga.console.decisions import decision_routes
 from teranga.console.events import event_routes
@@ -75,7 +77,9 @@ def build_app(parts: Parts) -> FastAPI:
     # Outside the guards, so that the shop's site can read their refusals too.
     app.add_middleware(OpenChat)
     explain_errors(app)
-    app.include_router(webhook_routes(producer, parts.adapters, parts.settings.public_url))
+    checkouts, public_url = parts.checkouts, parts.settings.public_url
+    app.include_router(payment_routes(checkouts))
+    app.include_router(webhook_routes(producer, parts.adapters, public_url, checkouts.note_origin))
 
     feed = Feed(parts.database, parts.mailboxes, live, parts.profile_file.current)
     limits = Limits(parts.redis, parts.settings.chat_messages_per_minute)
@@ -152,6 +156,7 @@ def _console(parts: Parts, live: Live) -> FastAPI:
         inbox_routes(pages),
         action_routes(pages, page, parts.queue, parts.approvals),
         decision_routes(pages, page, parts.approvals),
+        catalogue_routes(pages, parts.editor, parts.uploads),
         order_pages(pages, parts.order_book),
         event_routes(pages, page, live),
         lesson_routes(pages, parts.learning),

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from teranga.adapters.base import same_secret
 from teranga.app.web.bodies import Bodies, TooLargeError
-from teranga.console.teaching.files import UPLOAD_PATH
+from teranga.console.pages import UPLOADS
 from teranga.domain.limits import MAX_BODY_BYTES, BadInputError, parse_json
 
 # Room for the longest text with every character escaped.
@@ -27,7 +27,7 @@ class Guards:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # An upload is too large to hold before the login is checked, so its route bounds it.
-        if scope["type"] != "http" or scope["path"] == UPLOAD_PATH:
+        if scope["type"] != "http" or UPLOADS.fullmatch(scope["path"]):
             return await self._app(scope, receive, send)
         headers, api = Headers(scope=scope), scope["path"].startswith(_NEEDS_TOKEN)
         if api and not self._is_authorised(headers):

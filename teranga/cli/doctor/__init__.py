@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from config.settings import SettingError, load_settings
 from teranga.app.errors import explain
 from teranga.app.parts import Parts
-from teranga.cli.doctor import channels, model, settings, shop, storage
+from teranga.cli.doctor import channels, model, payments, settings, shop, storage
 from teranga.cli.doctor.findings import Finding, fault
 
 _CHECKS: dict[str, Callable[[Parts], Iterator[Finding]]] = {
@@ -18,6 +18,7 @@ _CHECKS: dict[str, Callable[[Parts], Iterator[Finding]]] = {
     "Model": model.model,
     "Encoder": model.encoder,
     "Channels": channels.credentials,
+    "Payments": payments.keys,
     "Address": channels.public_address,
 }
 

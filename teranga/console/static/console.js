@@ -27,7 +27,10 @@
   // Any other form that she has typed in makes the browser ask before the page is left.
   const typedIn = new Set();
   document.addEventListener("input", ({ target }) => {
-    if (target.form?.id === "composer") keepDraft();
+    if (target === box()?.file) {
+      byId("chosen").textContent = target.files[0]?.name || "";
+      box().text.required = !target.files.length;
+    } else if (target.form?.id === "composer") keepDraft();
     else if (events && target.form?.method === "post" && target.matches("textarea, input:not([type])")) typedIn.add(target.form);
   });
   addEventListener("beforeunload", (event) => [...typedIn].some((form) => form.isConnected) && event.preventDefault());
@@ -63,10 +66,10 @@
     posting = true;
     form.setAttribute("aria-busy", "true");
     try {
-      const isUpload = form.enctype.startsWith("multipart");
+      const isUpload = (submitter?.getAttribute("formenctype") || form.enctype).startsWith("multipart");
       const response = await fetch(action, {
         method: "POST", headers: { "X-Scripted": "1" },
-        body: isUpload ? fields : new URLSearchParams(fields),
+        body: isUpload ? fields : new URLSearchParams([...fields].map(([name, value]) => [name, value.name ?? value])),
         signal: AbortSignal.timeout?.(isUpload ? 600000 : 45000),
       });
       const next = response.headers.get("Location");

@@ -12,8 +12,9 @@ from fastapi.responses import FileResponse, RedirectResponse
 from starlette.datastructures import FormData, UploadFile
 
 from teranga.care.uploads import Upload, Uploads
-from teranga.console.pages import Pages, attachment
+from teranga.console.pages import Pages, TooLargeError, attachment
 from teranga.domain.quoting import Quoting
+from teranga.knowledge import photos
 from teranga.knowledge.example import example_files
 from teranga.knowledge.shop import Shop
 from teranga.knowledge.versions import worded
@@ -22,7 +23,6 @@ from teranga.knowledge.watched import MAX_FILE_BYTES
 from teranga.review.refusals import NotFoundError
 
 UPLOAD_PATH = "/bot/files"
-_MAX_FORM_BYTES = MAX_FILE_BYTES + 16 * 1024
 
 
 def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> APIRouter:
@@ -49,12 +49,11 @@ def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> API
 
     @router.post("")
     async def upload(request: Request) -> Response:
-        """It declares no field, so the body is read only after the login and the size pass."""
-        if int(request.headers.get("content-length", _MAX_FORM_BYTES + 1)) > _MAX_FORM_BYTES:
+        try:
+            async with pages.form_with_file(request, MAX_FILE_BYTES) as form:
+                return await run_in_threadpool(save, request, form)
+        except TooLargeError:
             return await run_in_threadpool(listing, request, UploadError("too_large"))
-        async with request.form(max_files=1, max_fields=5) as form:
-            await pages.acting_agent(request)
-            return await run_in_threadpool(save, request, form)
 
     @router.get("/download")
     def download(name: str) -> Response:
@@ -103,7 +102,12 @@ def _listing(
             pending += [uploads.replacement(file.id)] if file.state == "pending" else []
     say = Quoting(pages.profile(), pages.language(request))
     values |= {"pending": pending, "worded": partial(worded, say=say)}
-    values |= {"files": {name: path.stat() for name, path in paths.items()}, "error": error}
+    values |= {
+        "files": {
+            name: path.stat() for name, path in paths.items() if not name.startswith(photos.FOLDER)
+        },
+        "error": error,
+    }
     values |= {"kept": kept, "examples": example_files(paths), "is_own": uploads.is_own}
     response = pages.render(
         request, "bot/files.html", here=UPLOAD_PATH, notices=read().notices, **values

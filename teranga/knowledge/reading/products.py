@@ -169,6 +169,11 @@ def _variant(sheet: Sheet, row: Row, name: str, group: str, counted: list[int]) 
         facts=tuple(one_line(f, 120) for f in facts if not (is_private(f) or is_sold_out(f))),
         description=one_line(plain_text(" ".join(sheet.values(row, "description"))), 400),
         reference=sheet.value(row, "reference"),
-        photo=next(iter(re.findall(r"https?://[^\s,)]+", sheet.value(row, "photo"))), ""),
+        photo=next(
+            iter(
+                re.findall(r"(?i)https?://[^\s,)]+|[^,]+\.(?:jpe?g|png)", sheet.value(row, "photo"))
+            ),
+            "",
+        ),
         source=sheet.source.name,
     )

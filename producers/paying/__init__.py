@@ -1,0 +1,1 @@
+"""The page behind an order's link, and the payment providers' notices."""

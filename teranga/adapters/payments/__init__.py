@@ -1,0 +1,1 @@
+"""Payment providers: one file each, behind `provider.Provider`."""
