@@ -25,7 +25,7 @@ def about_paying(
     about = {"reference": order.reference, "amount": say.money(order.total)}
     if says_paid or (files and _is_a_receipt(text, order, situation)):
         claim = _claim(order, new, files) if order.is_owed else None
-        key = "claim_noted" if claim else f"now_{order.payment}"
+        key = {"paid": "already_paid", "refunded": "now_refunded"}.get(order.payment, "claim_noted")
         return _decision(None if claims.says_more(text) else say(key, **about), claim)
     # With cash alone, the shop's own files may know better.
     ways = ways_to_pay(order, say) if asks_how and order.is_owed and not files else []

@@ -146,6 +146,8 @@ class Profile(BaseModel):
             else ""
         )
         delay = self._delay(language) if "{delay}" in sentence else ""
+        if self.name.lower().startswith("chez "):
+            sentence = sentence.replace("chez {shop}", "{shop}")
         return sentence.format(shop=self.name, hours=hours, delay=delay, **values)
 
     def _delay(self, language: Language) -> str:

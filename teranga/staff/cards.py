@@ -39,11 +39,11 @@ class Cards:
             return self.approval(approval, short=short) if approval and is_pending else None
         if owed.order_id:
             order = orders.get(self.connection, owed.order_id)
-            is_news = order and {
-                "order": order.status == "new",
-                "order_claimed": order.payment == "claimed",
-            }.get(owed.kind, True)
-            return self.order(order, owed.kind, short=short) if order and is_news else None
+            return (
+                self.order(order, owed.kind, short=short)
+                if order and _is_news(owed, order)
+                else None
+            )
         if owed.lesson_id:
             suggestion = suggestion_at(self.connection, owed.lesson_id)
             return self.suggestion(suggestion) if suggestion else None
@@ -203,6 +203,13 @@ def order_buttons(say: Wording, order: Order) -> list[Option]:
         Option(id=f"{order.reference} {verb} ={order.total}", title=say(f"button_{verb}"))
         for verb in verbs
     ]
+
+
+def _is_news(owed: StaffMessage, order: Order) -> bool:
+    """A claim or a payment has an alert of its own, which shows the whole order."""
+    if owed.kind == "order":
+        return order.status == "new" and order.payment == "unpaid"
+    return owed.kind != "order_claimed" or order.payment == "claimed"
 
 
 def _still_calls(owed: StaffMessage, ticket: Ticket) -> bool:

@@ -77,6 +77,7 @@ def shoot(chromium, site, path, folder):
         if folder:
             pages |= {"approvals": "/approvals", "overview": "/overview", "side": f"{path}#side"}
             pages |= {"orders": "/orders", "baskets": "/orders?view=baskets"}
+            pages |= {"catalogue": "/catalogue?q=mortier"}
             pages |= {"understood": "/bot/files/understood?name=articles.csv"}
         for name, address in pages.items():
             page.emulate_media(color_scheme="dark" if name == "side" else "light")
