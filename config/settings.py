@@ -31,6 +31,7 @@ _SHAPES = {
     "DATABASE_URL": "must look like postgresql://user:password@host/name or sqlite:///file",
     "TERANGA_TRANSCRIBER": "must be off, openai:MODEL or whisper:MODEL",
     "TERANGA_APPROVE": "may list only refund, change_order, escalate and reply",
+    "TERANGA_WEBHOOK_EVENTS": "may list only ticket, approval, order and message",
     "TERANGA_MODEL": f"must be local or provider:model, such as {DEFAULT_MODEL}",
 }
 
@@ -98,7 +99,10 @@ class Settings(BaseSettings):
     approve: Annotated[str, _shaped(r"^((refund|change_order|escalate|reply) *,? *)*$")] = Field(
         "", description="`escalate`, `reply` or both wait for a person, as actions always do."
     )
-    webhook_url: Url | None = Field(None, repr=False, description="Told of tickets and approvals.")
+    webhook_url: Url | None = Field(None, repr=False, description="Is sent the events.")
+    webhook_events: Annotated[str, _shaped(r"^((ticket|approval|order|message) *,? *)*$")] = Field(
+        "ticket,approval,order", description="The kinds of event that are sent; also `message`."
+    )
     webhook_secret: str | None = Field(
         None, repr=False, description="Signs those webhooks: `whsec_` and base64."
     )
@@ -110,6 +114,8 @@ class Settings(BaseSettings):
     tools: str = Field(
         "", description="The shop's own LangChain tools: `module:name`, separated by commas."
     )
+    graph: str = Field("", description="A routing graph of your own: `module:factory`.")
+    retriever: str = Field("", description="A LangChain retriever or a function: `module:name`.")
     shop_token: Token | None = Field(
         None, repr=False, description="Sent as a bearer token to the shop's endpoints."
     )
@@ -158,6 +164,10 @@ class Settings(BaseSettings):
     def postgres_url(self) -> str | None:
         url = self.database_url
         return url if url and url.startswith("postgres") else None
+
+    @property
+    def webhook_kinds(self) -> list[str]:
+        return self.webhook_events.replace(",", " ").split()
 
     @property
     def model_name(self) -> str:

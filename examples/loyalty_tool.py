@@ -7,13 +7,14 @@ TERANGA_TOOLS=loyalty_tool:points.
 import csv
 from pathlib import Path
 
+from graphs import Context
 from langchain_core.tools import tool
 from langgraph.prebuilt import ToolRuntime
 from teranga.domain.phones import canonical_phone
 
 
 @tool
-def points(runtime: ToolRuntime) -> str:
+def points(runtime: ToolRuntime[Context]) -> str:
     """This customer's loyalty points."""
     # The phone comes from the channel. Were it an argument, anyone could ask for anyone's points.
     phone = runtime.context.phone

@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from langgraph.runtime import Runtime
 
 from teranga.domain.approvals import Action
+from teranga.domain.explanations import Steps
 from teranga.domain.orders import Order
 from teranga.domain.tickets import Ticket
 
@@ -24,7 +26,9 @@ class Usage:
 @dataclass(kw_only=True)
 class Context:
     # From the channel, in canonical form. Nothing that the customer or a model says changes it.
-    phone: str | None = None
+    phone: str | None = field(default=None, repr=False)
+    # What a program last sent with one of her messages.
+    metadata: Mapping[str, Any] = field(default_factory=dict, repr=False)
     # Whether an order must ask for a number to call, as the channel gives none.
     needs_phone: bool = False
     # The customer's own tickets, latest first.
@@ -39,6 +43,8 @@ class Context:
     # Seconds spent behind other customers at a rate limit, which the turn is not charged for.
     excused: float = 0
     usage: Usage = field(default_factory=Usage)
+    # What `teranga explain` will show.
+    steps: Steps = field(default_factory=Steps, repr=False)
 
 
 def context_of(runtime: Runtime[Context] | None) -> Context:

@@ -52,7 +52,7 @@ class Hosted:
             "waiting_for": question.talk.asks,
         }
         prompt = [
-            SystemMessage(prompts.CLASSIFY),
+            self._system(prompts.CLASSIFY),
             HumanMessage(json.dumps(sale, ensure_ascii=False)),
             *_conversation(question),
         ]
@@ -69,9 +69,7 @@ class Hosted:
         ]
         files = {"shop": self._local().shop.profile.name, "passages": passages}
         prompt = [
-            SystemMessage(
-                prompts.ANSWER.format(language=prompts.LANGUAGE_NAMES[question.language])
-            ),
+            self._system(prompts.ANSWER.format(language=prompts.LANGUAGE_NAMES[question.language])),
             HumanMessage(json.dumps(files, ensure_ascii=False)),
             *_conversation(question),
             *question.work,
@@ -84,6 +82,10 @@ class Hosted:
         sources = [matches[id_].source for id_ in reply.sources if id_ in matches]
         text = plain_text(storable(reply.answer))
         return Draft(text, list(dict.fromkeys(filter(None, sources))))
+
+    def _system(self, prompt: str) -> SystemMessage:
+        own = self._local().shop.profile.instructions.strip()
+        return SystemMessage(f"{prompt}\n\n{prompts.INSTRUCTIONS}\n{own}" if own else prompt)
 
     def try_out(self, tools: Sequence[BaseTool]) -> None:
         """Make the very calls that a turn makes, on a question that is nobody's."""

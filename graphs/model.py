@@ -1,10 +1,12 @@
 """The one interface behind which the hosted and the local model stand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
+from langchain_core.documents import Document as LangChainDocument
 from langchain_core.messages import AIMessage, AnyMessage
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
 from graphs.context import Context
@@ -14,7 +16,8 @@ from teranga.domain.moves import Reading
 from teranga.domain.wording import Language
 from teranga.knowledge.local.search import Match
 
-Document = Match | str
+Document = Match | str | LangChainDocument
+Retriever = Callable[[str], Sequence[Document]] | Runnable[str, Any]
 # How many of the documents a hosted model is shown.
 MAX_DOCUMENTS = 8
 # The id of a document that code has written from the catalogue.
@@ -68,5 +71,8 @@ class Model(Protocol):
 
 
 def as_match(document: Document) -> Match:
-    """A retriever of one's own may give plain strings, which are taken at their word."""
+    """What a retriever of one's own gives is taken at its word, the first as the best."""
+    if isinstance(document, LangChainDocument):
+        source, title = (str(document.metadata.get(name, "")) for name in ("source", "title"))
+        return Match("", source, title, document.page_content, 1.0)
     return document if isinstance(document, Match) else Match("", "", "", document, 1.0)

@@ -6,24 +6,29 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import Runnable
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
 from graphs import prompts
 from graphs.context import Context, context_of
+from graphs.kit import default_kit
 from graphs.local import Local
 from graphs.marks import is_settled
-from graphs.model import MAX_DOCUMENTS, QUOTED, Document, Draft, Question, as_match
+from graphs.model import MAX_DOCUMENTS, QUOTED, Document, Draft, Question, Retriever, as_match
 from graphs.quoted import quoted_for, with_our_prices
 from graphs.state import RagState
 from graphs.tools import NOTHING, Toolbox
 from graphs.verifier import unsupported
+from teranga.domain.explanations import RejectedDraft, SeenPassage, Steps, ToolUse
+from teranga.domain.text import one_line
 from teranga.knowledge.library import Library
+from teranga.knowledge.local.shortlist import UNWEIGHED
 
 MAX_TOOL_ROUNDS = 3
+_NOTED_LENGTH = 120
 
-Retriever = Callable[[str], Sequence[Document]]
 Answerer = Callable[[Question, Sequence[Document]], Draft | str]
 RagGraph = CompiledStateGraph[RagState, Context, Any, Any]
 
@@ -31,7 +36,7 @@ RagGraph = CompiledStateGraph[RagState, Context, Any, Any]
 @dataclass(frozen=True)
 class RagNodes:
     library: Library
-    retriever: Retriever
+    retriever: Callable[[str], Sequence[Document]]
     answerer: Answerer
     toolbox: Toolbox
     # False with a retriever of one's own, whose documents are then the only ones.
@@ -53,10 +58,13 @@ class RagNodes:
             moves = model.reader.read(state["query"], language).moves
             quoted = [*quoted_for(moves, model.shop, language, context_of(runtime))]
         documents = self.retriever(state.get("standalone_query") or state["query"])
-        return {"documents": [*(quoted or []), *documents], "logs": ["Recherche effectuee"]}
+        documents = [*(quoted or []), *([documents] if isinstance(documents, str) else documents)]
+        _note_search(context_of(runtime).steps, state.get("standalone_query"), documents)
+        return {"documents": documents, "logs": ["Recherche effectuee"]}
 
     def answer(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
         work = state.get("work", [])
+        _note_tools(context_of(runtime).steps, state)
         if any(result.status == "error" for result in _results(state)):
             return {"answer": "", "draft": Draft(), "logs": ["Outil en échec"]}
         question = Question(
@@ -87,19 +95,23 @@ class RagNodes:
         logs = [f"Outil : {call['name'][:64]}" for call in draft.calls.tool_calls]
         return {"draft": draft, "work": [draft.calls], "logs": logs}
 
-    def verify(self, state: RagState) -> RagState:
+    def verify(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
         """Let the draft pass, send it back once, or drop it so that a person answers."""
         draft = state["draft"]
         matches = [as_match(document) for document in state.get("documents", [])[:MAX_DOCUMENTS]]
         found = [result for result in _results(state) if result.text != NOTHING]
         evidence = [f"{match.title}\n{match.text}" for match in matches]
-        evidence += [self.library.current().shop.profile.name, *(result.text for result in found)]
+        profile = self.library.current().shop.profile
+        evidence += [profile.name, profile.instructions, *(result.text for result in found)]
         looked_up = any(result.name == "payment_status" for result in found)
         faults = unsupported(draft.text, evidence, looked_up=looked_up)
         if not faults:
             sources = dict.fromkeys([*draft.sources, *(result.name or "" for result in found)])
             text = with_our_prices(draft.text, [match for match in matches if match.id == QUOTED])
             return {"answer": text, "draft": replace(draft, text=text, sources=list(sources))}
+        context_of(runtime).steps.rejected.append(
+            RejectedDraft(text=draft.text, faults=list(faults))
+        )
         objection = HumanMessage(prompts.REJECTED.format(facts="; ".join(faults)))
         return {
             "answer": "",
@@ -112,6 +124,31 @@ class RagNodes:
 
 def _results(state: RagState) -> list[ToolMessage]:
     return [step for step in state.get("work", []) if isinstance(step, ToolMessage)]
+
+
+def _note_search(steps: Steps, query: str | None, documents: Sequence[Document]) -> None:
+    steps.query = query
+    steps.passages = [
+        SeenPassage(
+            source=match.source,
+            text=one_line(f"{match.title} {match.text}", _NOTED_LENGTH),
+            score=None if match.confidence == UNWEIGHED else round(match.confidence, 3),
+        )
+        for match in map(as_match, documents[:MAX_DOCUMENTS])
+    ]
+
+
+def _note_tools(steps: Steps, state: RagState) -> None:
+    results = {result.tool_call_id: str(result.text) for result in _results(state)}
+    steps.tools = [
+        ToolUse(
+            name=call["name"],
+            args=call["args"],
+            result=one_line(results.get(call["id"] or "", ""), 500),
+        )
+        for step in state.get("work", [])
+        for call in getattr(step, "tool_calls", [])
+    ]
 
 
 def after_drafting(state: RagState) -> Literal["outils", "verifier", "__end__"]:
@@ -133,12 +170,14 @@ def build_rag_agent(
     toolbox: Toolbox | None = None,
 ) -> RagGraph:
     """By default it searches the example shop and answers with the local model."""
-    shop = library or Library.example()
+    kit = default_kit()
+    shop, retriever = library or kit.library or Library.example(), retriever or kit.retriever
+    search = retriever.invoke if isinstance(retriever, Runnable) else retriever
     nodes = RagNodes(
         shop,
-        retriever or (lambda query: shop.current().search(query)),
-        answerer or Local(shop).answer,
-        toolbox or Toolbox(shop),
+        search or (lambda query: shop.current().search(query)),
+        answerer or (kit.model or Local(shop)).answer,
+        toolbox or kit.toolbox or Toolbox(shop),
         reads_catalogue=retriever is None,
     )
     graph = StateGraph(RagState, context_schema=Context)

@@ -8,8 +8,9 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from graphs.context import Context
+from graphs.kit import default_kit
 from graphs.local import Local
-from graphs.model import MAX_DOCUMENTS, Document, Model
+from graphs.model import MAX_DOCUMENTS, Document, Model, Retriever
 from graphs.nodes import Nodes, after_answering, after_classifying, after_selling
 from graphs.ordering import build_ordering_graph
 from graphs.rag import build_rag_agent
@@ -27,19 +28,10 @@ def build_routing_graph(
     library: Library | None = None,
     model: Model | None = None,
     toolbox: Toolbox | None = None,
+    retriever: Retriever | None = None,
 ) -> RoutingGraph:
     """By default it serves the example shop with the local model."""
-    library = library or Library.example()
-    model = model or Local(library)
-
-    def shortlist(query: str) -> Sequence[Document]:
-        current = library.current()
-        found = current.shortlist(query, MAX_DOCUMENTS)
-        return [match for match in found if not current.shop.is_withheld(match.source)]
-
-    retriever = None if isinstance(model, Local) else shortlist
-    rag = build_rag_agent(retriever, model.answer, library=library, toolbox=toolbox)
-    nodes = Nodes(library, model, rag, build_ordering_graph(library))
+    nodes = build_nodes(library=library, model=model, toolbox=toolbox, retriever=retriever)
     graph = StateGraph(RoutingState, context_schema=Context)
     graph.add_node("classer", nodes.classify)
     graph.add_node("vendre", nodes.sell)
@@ -53,3 +45,25 @@ def build_routing_graph(
     graph.add_edge("escalader", END)
     graph.add_edge("hors_sujet", END)
     return graph.compile(checkpointer, interrupt_before=interrupt_before, name="teranga")
+
+
+def build_nodes(
+    *,
+    library: Library | None = None,
+    model: Model | None = None,
+    toolbox: Toolbox | None = None,
+    retriever: Retriever | None = None,
+) -> Nodes:
+    """The routing graph's nodes. In a `TERANGA_GRAPH` factory they serve the configured shop."""
+    kit = default_kit()
+    shop = library or kit.library or Library.example()
+    model = model or kit.model or Local(shop)
+
+    def shortlist(query: str) -> Sequence[Document]:
+        current = shop.current()
+        found = current.shortlist(query, MAX_DOCUMENTS)
+        return [match for match in found if not current.shop.is_withheld(match.source)]
+
+    retriever = retriever or kit.retriever or (None if isinstance(model, Local) else shortlist)
+    rag = build_rag_agent(retriever, model.answer, library=shop, toolbox=toolbox)
+    return Nodes(shop, model, rag, build_ordering_graph(shop))

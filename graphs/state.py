@@ -7,7 +7,7 @@ from langchain_core.messages import AnyMessage
 from langgraph.graph import MessagesState
 
 from graphs.model import Document, Draft
-from teranga.domain.messages import Outcome, Route
+from teranga.domain.messages import Outcome
 from teranga.domain.tickets import Reason
 from teranga.domain.wording import Language
 
@@ -18,7 +18,8 @@ WINDOW = 12
 class RoutingState(MessagesState, total=False):
     """All but `messages`, `language` and `basket` describe this turn: `classer` resets them."""
 
-    categorie: Route
+    # A `Route`, or any name of the shop's own.
+    categorie: str
     logs: list[str]
     language: Language
     outcome: Outcome | None

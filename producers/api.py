@@ -14,7 +14,6 @@ class NewMessage(BaseModel):
     customer: str
     text: str
     id: str | None = None
-    # The caller's own. It is neither checked nor kept.
     metadata: dict[str, Any] | None = None
 
 
@@ -28,6 +27,6 @@ def message_routes(producer: Producer) -> APIRouter:
     @router.post("/messages", status_code=202)
     def post_message(message: NewMessage) -> Accepted:
         """Queue a customer's message on the `api` channel. The same `id` again is a duplicate."""
-        return Accepted(id=producer.enqueue("api", message.customer, message.text, message.id))
+        return Accepted(id=producer.enqueue("api", **vars(message)))
 
     return router

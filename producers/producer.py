@@ -2,12 +2,12 @@
 
 import logging
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from teranga.domain.delivery import Receipt
-from teranga.domain.limits import checked_text
+from teranga.domain.limits import checked_metadata, checked_text
 from teranga.domain.messages import Inbound, log_name
 from teranga.store.mailbox import Mailboxes
 from teranga.store.redis_client import connect
@@ -26,10 +26,20 @@ class Producer:
         """Connect to a `redis://`, `rediss://` or `unix://` address."""
         return cls(Mailboxes(connect(url)))
 
-    def enqueue(self, channel: str, customer: str, text: str, id: str | None = None) -> str:
+    def enqueue(
+        self,
+        channel: str,
+        customer: str,
+        text: str,
+        id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> str:
         """Queue a text and return its id. The same id again is recorded and answered once."""
         message_id = uuid.uuid4().hex if id is None else id
-        self.accept([Inbound(channel, customer, message_id, text=checked_text(text))])
+        details = {"metadata": checked_metadata(metadata)} if metadata else {}
+        self.accept(
+            [Inbound(channel, customer, message_id, text=checked_text(text), details=details)]
+        )
         return message_id
 
     def accept_signed(self, messages: Sequence[Inbound], receipts: Sequence[Receipt] = ()) -> None:

@@ -55,4 +55,4 @@ def while_she_waits(decision: Decision, situation: Situation, say: Quoting, now:
     if now - (ticket.reassured_at or 0) < REASSURE_EVERY_SECONDS:
         return replace(decision, reply=None)
     word = {"reply": say("still_waiting"), "outcome": "escalated", "reassures": True}
-    return replace(decision, details={"logs": decision.details.get("logs", [])}, **word)  # type: ignore[arg-type]
+    return replace(decision, details={}, **word)  # type: ignore[arg-type]

@@ -13,8 +13,9 @@ from graphs.context import Usage
 from teranga.adapters.base import Adapter
 from teranga.domain.approvals import Action
 from teranga.domain.basket import Basket, Sale
+from teranga.domain.explanations import Explanation, Steps
 from teranga.domain.media import File, MediaError
-from teranga.domain.messages import Conversation, Inbound, Outcome, Route
+from teranga.domain.messages import Conversation, Inbound, Outcome, metadata_in
 from teranga.domain.orders import UNNUMBERED
 from teranga.domain.paying import ways_to_pay
 from teranga.domain.profile import Profile
@@ -29,7 +30,18 @@ from teranga.review.handover import hand_over
 from teranga.review.reach import window_is_closed
 from teranga.review.suggesting import suggest_phrasing
 from teranga.sales import claims, placing
-from teranga.store import baskets, conversations, media, outbox, threads, tickets, transcript, usage
+from teranga.store import (
+    baskets,
+    conversations,
+    events,
+    explanations,
+    media,
+    outbox,
+    threads,
+    tickets,
+    transcript,
+    usage,
+)
 from teranga.store.lease import StaleError
 from worker.intake import Situation
 from worker.media import Arrival
@@ -40,7 +52,7 @@ class Decision:
     """What a turn is about to commit. With no `reply` the bot says nothing."""
 
     reply: str | None = None
-    route: Route | None = None
+    route: str | None = None
     outcome: Outcome | None = None
     # Set when the conversation goes to a person.
     reason: Reason | None = None
@@ -63,6 +75,9 @@ class Decision:
     photos: Sequence[tuple[Path, str]] = ()
     # The reply only says that her ticket is still with a person.
     reassures: bool = False
+    # Set when the graph ran, or was to; and the traceback, if it crashed.
+    steps: Steps | None = None
+    error: str | None = None
 
     @property
     def recorded(self) -> dict[str, Any]:
@@ -80,11 +95,8 @@ class Commit:
     now: float
 
     def write(self, new: list[Arrival], decision: Decision, *, opted_out: bool) -> None:
-        connection, address = self.connection, self.situation.address
-        found = conversations.find(connection, address)
-        if found != self.situation.conversation:
-            raise StaleError
-        conversation = found or conversations.create(connection, address, self.now)
+        connection, conversation = self.connection, self._unchanged_conversation()
+        given = filter(None, (metadata_in(arrival.message.details) for arrival in reversed(new)))
         written = [arrival for arrival in new if not arrival.message.notice]
         wrote_at = max([conversation.wrote_at or 0, *(arrival.written_at for arrival in written)])
         conversations.bump(
@@ -93,13 +105,12 @@ class Commit:
             name=self._name(conversation, new[-1].message),
             phone=decision.phone or conversation.phone,
             user_id=new[-1].message.details.get("user_id") or conversation.user_id,
+            metadata=next(given, conversation.metadata),
             language=decision.language or conversation.language,
             checkpoint_id=decision.checkpoint_id or conversation.checkpoint_id,
             wrote_at=wrote_at,
             opted_out_at=(conversation.opted_out_at or self.now) if opted_out else None,
         )
-        if decision.checkpoint_id:
-            threads.keep_only(connection, address.key, decision.checkpoint_id)
         if opted_out:
             outbox.cancel_bot_replies(connection, conversation.id, self.now, keep_handover=False)
         was_invited = (conversation.invited_at or 0) > (conversation.wrote_at or 0)
@@ -110,18 +121,50 @@ class Commit:
         seqs = self._record(conversation, new)
         if decision.claim and decision.claim.message_id in seqs:
             claims.record(connection, decision.claim, seqs[decision.claim.message_id], self.now)
-        if decision.checkpoint_id and decision.basket != self.situation.basket:
-            baskets.put(connection, conversation.id, decision.basket, self.now)
+        self._keep_state(conversation, decision)
         if decision.sale:
             decision = self._sell(conversation, decision, decision.sale)
         # Of several fragments, the longest says most of why a person is needed.
         cause = max(written, key=lambda one: len(one.message.text or ""), default=None)
         unanswered = bool(written) and not new[-1].message.notice
-        self._act(
-            conversation, decision, seqs[cause.message.id] if cause else None, unanswered=unanswered
-        )
+        cause_seq = seqs[cause.message.id] if cause else None
+        reply = self._act(conversation, decision, cause_seq, unanswered=unanswered)
+        if seqs:
+            self._account_for(conversation, decision, [*seqs.values()], reply)
+
+    def write_again(self, decision: Decision, crash: Explanation) -> None:
+        """Write what a turn that had crashed decides on another run."""
+        conversation = self._unchanged_conversation()
+        adopted = decision.checkpoint_id or conversation.checkpoint_id
+        conversations.bump(self.connection, conversation.id, checkpoint_id=adopted)
+        self._keep_state(conversation, decision)
+        reply = self._act(conversation, decision, crash.last_seq, unanswered=False)
+        seqs = [crash.first_seq, crash.last_seq]
+        self._account_for(conversation, decision, seqs, reply or crash.reply_seq)
+
+    def _unchanged_conversation(self) -> Conversation:
+        found = conversations.find(self.connection, self.situation.address)
+        if found != self.situation.conversation:
+            raise StaleError
+        return found or conversations.create(self.connection, self.situation.address, self.now)
+
+    def _keep_state(self, conversation: Conversation, decision: Decision) -> None:
+        if decision.checkpoint_id:
+            threads.keep_only(self.connection, conversation.address.key, decision.checkpoint_id)
+            if decision.basket != self.situation.basket:
+                baskets.put(self.connection, conversation.id, decision.basket, self.now)
+
+    def _account_for(
+        self, conversation: Conversation, decision: Decision, seqs: list[int], reply: int | None
+    ) -> None:
+        if decision.steps:
+            steps = decision.steps.model_copy(
+                update={"route": decision.route, "outcome": decision.outcome}
+            )
+            turn = conversation.id, seqs[0], seqs[-1], reply
+            explanations.put(self.connection, Explanation(*turn, steps, decision.error, self.now))
         if decision.usage.calls:  # last, as every turn of the day updates this row
-            usage.add(connection, self.profile.day_at(self.now), vars(decision.usage))
+            usage.add(self.connection, self.profile.day_at(self.now), vars(decision.usage))
 
     def _name(self, conversation: Conversation, message: Inbound) -> str | None:
         if conversation.channel == "web":
@@ -148,11 +191,13 @@ class Commit:
                     self.connection, conversation.id, arrival.message, self.profile, self.now
                 )
             elif not arrival.message.notice:
-                seq = seqs[arrival.message.id] = transcript.record(
+                said = transcript.record(
                     self.connection, conversation.id, arrival.message, arrival.at
                 )
+                seq = seqs[said.id] = said.seq
                 for file in arrival.files:
                     media.add(self.connection, seq, file)
+                events.add_for_message(self.connection, "message.created", said, self.now)
                 if ticket := self.situation.ticket:
                     alerts.tell(
                         self.connection, ticket.agent, "relay", ticket, self.now, message_seq=seq
@@ -161,7 +206,8 @@ class Commit:
 
     def _act(
         self, conversation: Conversation, decision: Decision, cause: int | None, *, unanswered: bool
-    ) -> None:
+    ) -> int | None:
+        """Return the reply's `seq`, if one is queued."""
         connection, profile, now = self.connection, self.profile, self.now
         speaks = decision.reply is not None and not decision.reassures
         decision = _hold_back(
@@ -186,21 +232,18 @@ class Commit:
             alerts.call_again(connection, ticket, now, graver=False)
         if decision.reassures and self.situation.ticket:
             tickets.change(connection, self.situation.ticket, reassured_at=now)
-        if decision.reply is not None:
-            for path, caption in decision.photos:
-                with suppress(OSError, MediaError):  # the price still goes
-                    photo = File(guess_type(path)[0] or "", path.read_bytes())
-                    outbox.add(connection, conversation, now, photo, author="bot", text=caption)
-            outbox.add(
-                connection,
-                conversation,
-                now,
-                author="bot",
-                text=decision.reply,
-                **decision.recorded,
-            )
-            if decision.chosen:
-                suggest_phrasing(connection, conversation, now)
+        if decision.reply is None:
+            return None
+        for path, caption in decision.photos:
+            with suppress(OSError, MediaError):  # the price still goes
+                photo = File(guess_type(path)[0] or "", path.read_bytes())
+                outbox.add(connection, conversation, now, photo, author="bot", text=caption)
+        reply = outbox.add(
+            connection, conversation, now, author="bot", text=decision.reply, **decision.recorded
+        )
+        if decision.chosen:
+            suggest_phrasing(connection, conversation, now)
+        return reply.seq
 
 
 def _hold_back(

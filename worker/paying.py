@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from teranga.domain.orders import Order
 from teranga.domain.paying import ways_to_pay
@@ -20,34 +21,45 @@ def about_paying(
     text = "\n".join(arrival.message.text or "" for arrival in new).strip()
     files = [one for one in new if one.message.kind in {"image", "document"}]
     says_paid, asks_how = claims.says_paid(text), claims.asks_how_to_pay(text)
-    if not (says_paid or asks_how or files) or not (order := claims.order_meant(text, hers())):
+    if not (says_paid or asks_how or files) or not (meant := claims.orders_meant(text, hers())):
         return Decision()
-    about = {"reference": order.reference, "amount": say.money(order.total)}
-    if says_paid or (files and _is_a_receipt(text, order, situation)):
-        claim = _claim(order, new, files) if order.is_owed else None
-        key = {"paid": "already_paid", "refunded": "now_refunded"}.get(order.payment, "claim_noted")
-        return _decision(None if claims.says_more(text) else say(key, **about), claim)
+    owed, is_all = [order for order in meant if order.is_owed], not claims.says_more(text)
+    # After a delivery or a complaint a picture more likely shows damage, and beside a basket
+    # her words on paying are for that basket.
+    is_expected = owed and not (owed[0].closed_at or situation.basket) and is_all
+    if says_paid or (files and is_expected and not (situation.ticket or "?" in text)):
+        claim = _claim(owed, new, files) if owed else None
+        return (
+            replace(_about_a_claim(owed or meant, say), claim=claim)
+            if is_all
+            else Decision(claim=claim)
+        )
     # With cash alone, the shop's own files may know better.
-    ways = ways_to_pay(order, say) if asks_how and order.is_owed and not files else []
-    has_more = len(ways) > say.profile.payment.cash
-    return _decision("\n".join([say("to_pay", **about), *ways]) if has_more else None)
+    ways = ways_to_pay(owed[0], say) if asks_how and is_expected and not files else []
+    if len(ways) > say.profile.payment.cash:
+        return _answer("\n".join([say("to_pay", **_about(owed[:1], say)), *ways]))
+    return Decision()
 
 
-def _is_a_receipt(caption: str, order: Order, situation: Situation) -> bool:
-    """A bare picture after a delivery or a complaint more likely shows damage."""
-    is_expected = order.is_owed and not (order.closed_at or situation.ticket or situation.basket)
-    return is_expected and claims.is_only_courtesy(caption)
+def _about_a_claim(meant: list[Order], say: Quoting) -> Decision:
+    order, about = meant[0], _about(meant, say)
+    if order.is_owed or order.payment == "paid":
+        return _answer(say("claim_noted" if order.is_owed else "already_paid", **about))
+    return Decision(say("handover_error"), "dispute", "escalated", "payment")
 
 
-def _claim(order: Order, new: Sequence[Arrival], files: Sequence[Arrival]) -> Claim:
+def _about(meant: list[Order], say: Quoting) -> dict[str, str]:
+    references = ", ".join(order.reference for order in reversed(meant))
+    return {"reference": references, "amount": say.money(sum(order.total for order in meant))}
+
+
+def _claim(owed: list[Order], new: Sequence[Arrival], files: Sequence[Arrival]) -> Claim:
     ids = [(claims.transaction_in(one.message.text or ""), one) for one in new]
     transaction, said = next(((found, one) for found, one in ids if found), (None, new[-1]))
     digests = (hashlib.sha256(file.data).hexdigest() for one in files for file in one.files)
     proof = transaction or next((SCREENSHOT + digest for digest in digests), None)
-    return Claim(order.id, (files[0] if files else said).message.id, proof)
+    return Claim(tuple(order.id for order in owed), (files[0] if files else said).message.id, proof)
 
 
-def _decision(reply: str | None, claim: Claim | None = None) -> Decision:
-    if reply is None:
-        return Decision(claim=claim)
-    return Decision(reply, "simple", "answered", details={"sources": ["orders"]}, claim=claim)
+def _answer(reply: str) -> Decision:
+    return Decision(reply, "simple", "answered", details={"sources": ["orders"]})

@@ -37,6 +37,7 @@ from teranga.store.redis_client import connect
 from worker.approvals import Approvals
 from worker.chores import Chore, list_chores, wake_due_rows
 from worker.chores.file_faults import FileFaults
+from worker.deciding import Decider
 from worker.delivery import Delivery
 from worker.jobs import Attendant
 from worker.media import Transcriber
@@ -56,6 +57,7 @@ class Worker:
     database: Database
     library: Library
     graph: RoutingGraph
+    graph_seconds: float | None
     adapters: Mapping[str, Adapter]
     quiet_seconds: float
     messages_per_minute: int
@@ -124,10 +126,9 @@ class Worker:
             Turns(
                 self.database,
                 mailboxes,
-                self.graph,
+                Decider(self.database, self.graph, self.adapters, self.library, self.graph_seconds),
                 self.adapters,
                 self.transcriber,
-                self.library,
                 checkouts,
                 self.messages_per_minute,
                 self.approve,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage
 from langchain_core.runnables import RunnableConfig
@@ -10,9 +10,12 @@ from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from graphs import marks
 from graphs.context import Context
+from graphs.results import blank_turn, completed
 from graphs.routing import RoutingGraph
 from teranga.domain.basket import QUESTION_SECONDS, Basket, Sale, Talk
-from teranga.domain.messages import Inbound, Message
+from teranga.domain.limits import MAX_TEXT_LENGTH, storable
+from teranga.domain.messages import Inbound, Message, log_name
+from teranga.domain.wording import Language
 from teranga.store.threads import NO_CHECKPOINT
 from worker.commit import Decision
 from worker.intake import Situation
@@ -37,48 +40,49 @@ def run_graph(
             "checkpoint_id": committed or NO_CHECKPOINT,
         },
         "recursion_limit": 25,
+        "metadata": {"message_id": messages[-1].id, "trace": log_name(messages[-1].id)},
     }
-    given = {
-        "messages": [
-            RemoveMessage(REMOVE_ALL_MESSAGES),
-            *_remembered(situation),
-            _joined(messages),
-        ],
-        "language": conversation.language if conversation else None,
-        "basket": situation.basket.model_dump(mode="json") if situation.basket else None,
+    # A plain list is replaced by what it is given, where `add_messages` must be told to forget.
+    forgets = [RemoveMessage(REMOVE_ALL_MESSAGES)] * hasattr(graph.channels["messages"], "operator")
+    basket = situation.basket.model_dump(mode="json") if situation.basket else None
+    given = blank_turn() | {
+        "messages": [*forgets, *_remembered(situation), _joined(messages)],
+        "language": situation.language,
+        "basket": basket,
     }
-    last: Any = None
+    last: dict[str, Any] = {}
     stream: Any = graph.stream(
         given,
         config,
         context=context,
-        stream_mode=["checkpoints", "tasks"] if on_step else ["checkpoints"],
+        stream_mode=["values", "checkpoints", "tasks"] if on_step else ["values", "checkpoints"],
         subgraphs=on_step is not None,
-        durability="exit",
+        durability="exit" if graph.checkpointer else None,
     )
     for *namespace, mode, event in stream:
-        if mode == "checkpoints" and not any(namespace):
-            last = event
-        elif mode == "tasks" and on_step and "input" in event:
+        if mode == "tasks" and on_step and "input" in event:
             on_step(event["name"])
-    state = last["values"]
+        elif not any(namespace):
+            last[mode] = event
+    state = completed({"basket": basket, "language": situation.language, **last["values"]})
+    saved = last["checkpoints"]["config"]["configurable"] if graph.checkpointer else {}
     reply = state["messages"][-1]
     return Decision(
-        reply=str(reply.text),
+        reply=storable(str(reply.text))[:MAX_TEXT_LENGTH],
         route=state["categorie"],
         outcome=state["outcome"],
         reason=state["reason"],
         details={
             "sources": state["sources"],
-            "logs": state["logs"],
             "options": marks.options(reply),
             "talk": reply.additional_kwargs.get(marks.TALK) or {},
         },
-        language=state["language"],
+        steps=context.steps.model_copy(update={"logs": state["logs"]}),
+        language=state["language"] if state["language"] in get_args(Language) else None,
         proposals=context.proposals,
         chosen=bool(state["choice"]) and state["outcome"] == "answered",
         usage=context.usage,
-        checkpoint_id=last["config"]["configurable"]["checkpoint_id"],
+        checkpoint_id=saved.get("checkpoint_id", NO_CHECKPOINT),
         basket=Basket.model_validate(state["basket"]) if state["basket"] else None,
         sale=Sale.model_validate(state["sale"]) if state["sale"] else None,
     )

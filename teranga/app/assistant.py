@@ -6,20 +6,23 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph.state import CompiledStateGraph
 from pydantic import SecretStr
 
 from config.settings import NO_KEY, SettingError, Settings
 from graphs import build_routing_graph
 from graphs.fallback import Fallback
 from graphs.hosted import Hosted
+from graphs.kit import Kit
 from graphs.local import Local
-from graphs.model import Model
+from graphs.model import Model, Retriever
 from graphs.protocol import Caller
 from graphs.routing import RoutingGraph
 from graphs.tools import Toolbox
@@ -83,7 +86,33 @@ def build_graph(
 ) -> RoutingGraph:
     toolbox = Toolbox(library, parts.shop_api.look_up, own_tools(parts))
     model = _model(parts, library, toolbox)
-    return build_routing_graph(checkpointer, library=library, model=model, toolbox=toolbox)
+    with Kit(library, model, toolbox, _own_retriever(parts.settings)).as_default():
+        for factory in imported("TERANGA_GRAPH", parts.settings.graph, parts.settings.shop_dir):
+            return _own_graph(factory, checkpointer)
+        return build_routing_graph(checkpointer)
+
+
+def _own_graph(factory: Any, checkpointer: BaseCheckpointSaver[Any] | None) -> RoutingGraph:
+    try:
+        graph = factory(checkpointer=checkpointer)
+    except Exception as error:  # noqa: BLE001
+        cause = f"{type(error).__name__}: {error}"
+        raise SettingError(
+            f"TERANGA_GRAPH failed when called with checkpointer= ({cause})"
+        ) from None
+    if not (isinstance(graph, CompiledStateGraph) and "messages" in graph.channels):
+        raise SettingError("TERANGA_GRAPH must return a compiled graph whose state has `messages`")
+    return graph
+
+
+def _own_retriever(settings: Settings) -> Retriever | None:
+    for named in imported("TERANGA_RETRIEVER", settings.retriever, settings.shop_dir):
+        if isinstance(named, type) or not (callable(named) or isinstance(named, Runnable)):
+            raise SettingError(
+                "TERANGA_RETRIEVER names neither a retriever's instance nor a function"
+            )
+        return cast("Retriever", named)
+    return None
 
 
 def own_tools(parts: Parts) -> list[BaseTool]:

@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+import warnings
 from pathlib import Path
 
 import structlog
@@ -40,5 +41,7 @@ def set_up_logs(level: str = "INFO") -> None:
     # Below WARNING, libraries log URLs, and URLs hold phone numbers and tokens.
     least = max(logging.WARNING, logging.getLevelNamesMapping()[level])
     logging.basicConfig(handlers=[handler], level=least, force=True)
+    # It quotes the value, such as a customer's words, when a shop's tool leaves a type unsaid.
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings")
     for name in _OURS:
         logging.getLogger(name).setLevel(level)

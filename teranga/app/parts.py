@@ -23,6 +23,7 @@ from teranga.review.queue import ReviewQueue
 from teranga.sales.book import OrderBook
 from teranga.sales.checkouts import Checkouts
 from teranga.store.database import Database, SqliteDatabase
+from teranga.store.events import TELLS_OF_MESSAGES
 from teranga.store.mailbox import Mailboxes
 from teranga.store.migrations import migrate
 from teranga.store.redis_client import connect
@@ -106,6 +107,8 @@ class Parts:
     def database(self) -> Database:
         database = self.open_database()
         migrate(database)
+        if self.settings.webhook_url and "message" in self.settings.webhook_kinds:
+            database.engine.update_execution_options(**{TELLS_OF_MESSAGES: True})
         return database
 
     def open_database(self) -> Database:

@@ -17,8 +17,12 @@ def imported(setting: str, paths: str, shop_dir: Path | None) -> list[Any]:
     for name in names:
         try:
             found.append(resolve_name(name))
-        except (ImportError, AttributeError, ValueError) as error:
+        except Exception as error:  # noqa: BLE001 - the module's own code may raise anything
             taken = name.replace(":", ".").partition(".")[0] in {"config", "graphs", "worker"}
-            cause = "Teranga has a module of that name: rename yours" if taken else error
+            cause = (
+                "Teranga has a module of that name: rename yours"
+                if taken
+                else f"{type(error).__name__}: {error}"
+            )
             raise SettingError(f"{setting}: {name} cannot be imported ({cause})") from None
     return found

@@ -23,7 +23,7 @@ from teranga.review.refusals import ConflictError, FileRefusedError
 
 Act = Literal[
     "claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund",
-    "change_order", "canned", "rename",
+    "change_order", "canned", "rename", "retry",
 ]  # fmt: skip
 
 
@@ -159,6 +159,8 @@ def _pass_on(queue: ReviewQueue, pages: Pages, agent: str, act: Act, form: Poste
         raise BadInputError("ticket is needed")
     if act == "close":
         queue.close(form.ticket, agent, form.seen or None)
+    elif act == "retry":
+        queue.retry(form.ticket, agent)
     elif act == "release":
         queue.release(form.ticket, agent)
     elif act == "take_over":

@@ -23,6 +23,7 @@ from teranga.store import (
     accounts,
     approvals,
     baskets,
+    explanations,
     inbox,
     lessons,
     media,
@@ -65,6 +66,7 @@ class ConversationPage:
             proposals = approvals.of(connection, conversation_id)
             refunds = approvals.refunds(connection) if proposals else []
             corrections = _corrections(connection, conversation_id)
+            crash = explanations.last_crash(connection, conversation_id, conversation.settled_seq)
             staff = accounts.listed(connection)
             basket = baskets.of(connection, conversation_id)
             placed = orders.of(connection, conversation_id)
@@ -97,6 +99,7 @@ class ConversationPage:
             resent=_resent(messages, history),
             approvals=proposals,
             refunds=refunds,
+            crash=crash,
             corrections=corrections,
             staff=[account.name for account in staff],
             basket=basket,

@@ -33,6 +33,21 @@ def days_in(text: str, today: date) -> list[tuple[slice, date]]:
     return found
 
 
+def last_day_in(text: str, today: date) -> date:
+    """The last that it names, or that a length such as "3 jours" reaches; else today."""
+    plain, days = fold(text), [day for _, day in days_in(text, today)]
+    sunday = today + timedelta(6 - today.weekday())
+    if length := re.search(r"\b(\d\d?|une?|a) (jour|day|semaine|week)s?\b(?! sur)", plain):
+        count = int(length[1]) if length[1].isdigit() else 1
+        span = count * (7 if length[2] in {"semaine", "week"} else 1)
+        days.append(min(days, default=today) + timedelta(span - 1))
+    elif re.search(r"semaine prochaine|next week\b", plain):
+        days.append(sunday + timedelta(7))
+    elif re.search(r"week.?end|cette semaine|this week", plain):
+        days.append(sunday)
+    return max([today, *days])
+
+
 @cache
 def _names() -> tuple[dict[str, int], dict[str, int]]:
     weekdays, months = (
@@ -46,9 +61,12 @@ def _names() -> tuple[dict[str, int], dict[str, int]]:
 def _pattern() -> re.Pattern[str]:
     weekday, month = ("|".join(names) for names in _names())
     year, near = r"(?:[/ ]20\d\d)?", "|".join(_AHEAD)
-    dated = rf"(?P<number>\d\d?)(?:er)?(?:/(?P<month>\d\d?)| (?P<named>{month})){year}"
+    # With no such word before it, "7/7" or "1/2" is no date.
+    follows = r"(?<=\b[ad]u )|(?<=until )|(?<=\bon )"
+    lead = rf"(?:(?:le|{weekday}) |{follows}|(?=\d\d?(?:er)? (?:{month})))"
+    after = rf"(?:/(?P<month>\d\d?)| (?P<named>{month})|(?= *(?:$|[,.]| au | et | inclus)))"
     forms = (
-        rf"(?:(?:le|{weekday}) )?{dated}",
+        rf"{lead}(?P<number>\d\d?)(?:er)?{after}{year}",
         rf"(?P<near>{near})(?: (?:{weekday}))?",
         rf"(?P<weekday>{weekday})",
     )

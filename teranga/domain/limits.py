@@ -8,6 +8,7 @@ MAX_BODY_BYTES = 4 * 1024 * 1024  # WhatsApp's batches reach 3 MB.
 MAX_NESTING = 32
 MAX_ID_LENGTH = 256
 MAX_TEXT_LENGTH = 10_000
+MAX_METADATA_LENGTH = 4000
 # Refusing a provider's webhook would hold up the rest of its batch, so it gets more room.
 MAX_WEBHOOK_TEXT_LENGTH = 65_536
 
@@ -36,6 +37,22 @@ def checked_text(value: object, name: str = "text") -> str:
     if not isinstance(value, str) or not value.strip() or len(value) > MAX_TEXT_LENGTH:
         raise BadInputError(f"{name} must hold 1 to {MAX_TEXT_LENGTH} characters")
     return storable(value)
+
+
+def checked_metadata(value: object) -> str:
+    """Return it as JSON."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except (TypeError, ValueError, RecursionError):
+        text = ""
+    if not text.startswith("{") or len(text) > MAX_METADATA_LENGTH:
+        raise BadInputError(
+            f"metadata must be a JSON object of at most {MAX_METADATA_LENGTH} characters"
+        )
+    if _UNSTORABLE.search(text) or "\\u0000" in text:
+        raise BadInputError("metadata must not hold NUL or a lone surrogate")
+    parse_json(text.encode())
+    return text
 
 
 def parse_json(body: bytes) -> Any:

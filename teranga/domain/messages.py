@@ -1,7 +1,9 @@
 """Messages, as they arrive and as the transcript keeps them."""
 
 import hashlib
+import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypedDict
 
@@ -75,10 +77,11 @@ class Inbound:
     # What the provider adds. Teranga reads `media` (there is a file to fetch), `choice` (the id
     # of a tapped option), `quotes` (the provider's id of a quoted message), `sent_at` (Unix
     # seconds) and `user_id` (a second id for the customer). It shows staff `filename`, `summary`,
-    # `latitude`, `longitude`, `name` and `address`.
+    # `latitude`, `longitude`, `name` and `address`. `metadata` is a program's own, as JSON.
     details: dict[str, str] = field(default_factory=dict)
     # Set when this is not the customer's message. An echo is what the owner typed in her own app.
-    notice: Literal["echo", "opt_out", "opt_in"] | None = None
+    # A retry is staff's wish that a turn which crashed be run again.
+    notice: Literal["echo", "opt_out", "opt_in", "retry"] | None = None
     # The provider itself named the sender. Only such a message can be an agent's.
     signed: bool = False
     # It came back from a backup, and may have been handled since. Only a person may act on it.
@@ -96,6 +99,15 @@ class Inbound:
     @property
     def address(self) -> Address:
         return Address(self.channel, self.customer)
+
+
+def metadata_in(details: Mapping[str, Any]) -> dict[str, Any]:
+    """An adapter of one's own may have put any text there."""
+    try:
+        found = json.loads(details.get("metadata") or "{}")
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
 
 
 def _kept(value: object, length: int) -> str | None:
@@ -119,7 +131,8 @@ class Message:
     text: str | None
     details: dict[str, Any]
     created_at: float
-    route: Route | None
+    # A `Route`, or a name that the shop's own graph gave.
+    route: str | None
     outcome: Outcome | None
     status: Status | None
     error: str | None
@@ -150,6 +163,8 @@ class Conversation:
     renamed_by: str | None = None
     # A number that she left for staff. Nothing proves it hers, so it unlocks nothing.
     phone: str | None = None
+    # What a program last sent with one of her messages.
+    metadata: dict[str, Any] | None = None
 
     @property
     def address(self) -> Address:

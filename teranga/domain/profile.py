@@ -76,6 +76,8 @@ class Profile(BaseModel):
     # Replies that agents insert with a tap, by title.
     canned: dict[str, str] = {}
     endpoints: Endpoints = Endpoints()
+    # Added to the hosted model's system prompt.
+    instructions: str = Field("", max_length=4000)
     take_orders: bool = True
     payment: Paying = Paying()
     # By their phrases, with commas between: the topics that call staff at once, and their answers.

@@ -1,7 +1,7 @@
 """A ticket: a conversation that waits for a person."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from teranga.domain.messages import Address
 
@@ -55,6 +55,7 @@ class Ticket:
     cause_seq: int | None
     # When she was last told that it is still with a person.
     reassured_at: float | None
+    metadata: dict[str, Any] | None
 
     @property
     def address(self) -> Address:

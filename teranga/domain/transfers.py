@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 # Why money that came does not simply pay its order.
-Fault = Literal["wrong_amount", "second", "cancelled", "mismatch"]
+# `by_hand`: staff had marked the order paid, for this very money or for other.
+Fault = Literal["wrong_amount", "second", "by_hand", "cancelled", "mismatch"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,6 @@ SCREENSHOT = "screenshot:"
 class Claim:
     """A customer says that she has paid."""
 
-    order_id: int
+    order_ids: tuple[int, ...]
     message_id: str
     proof: str | None

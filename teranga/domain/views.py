@@ -1,17 +1,19 @@
 """Tickets, orders and conversations as the API, the events and the command line show them."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from teranga.domain.approvals import Action, Approval, ApprovalStatus, Result
 from teranga.domain.basket import Asks, Basket
 from teranga.domain.catalogue import Line, Quantity
 from teranga.domain.delivery import Status
-from teranga.domain.messages import Author, Kind, Message, Outcome, Route
+from teranga.domain.messages import Address, Author, Kind, Message, Outcome, metadata_in
 from teranga.domain.orders import Order, OrderStatus, Payment
-from teranga.domain.tickets import Flag, Reason, Ticket, TicketStatus
+from teranga.domain.tickets import Flag, Note, Reason, Ticket, TicketStatus
 
 
 class TicketView(BaseModel):
@@ -25,10 +27,40 @@ class TicketView(BaseModel):
     agent: str | None
     created_at: datetime
     deadline: datetime
+    # What a program last sent with one of the customer's messages.
+    metadata: dict[str, Any]
 
     @classmethod
     def of(cls, ticket: Ticket) -> Self:
-        return cls.model_validate(vars(ticket) | _times(ticket))
+        return cls.model_validate(
+            vars(ticket) | _times(ticket) | {"metadata": ticket.metadata or {}}
+        )
+
+
+class NoteView(BaseModel):
+    kind: str
+    agent: str | None
+    text: str
+    created_at: datetime
+
+    @classmethod
+    def of(cls, note: Note) -> Self:
+        return cls.model_validate(vars(note) | {"created_at": _moment(note.created_at)})
+
+
+class FileView(BaseModel):
+    id: int
+    media_type: str
+    name: str | None
+    # A path of the API.
+    url: str
+
+
+class LocationView(BaseModel):
+    latitude: FiniteFloat
+    longitude: FiniteFloat
+    name: str | None = None
+    address: str | None = None
 
 
 class ApprovalView(BaseModel):
@@ -51,6 +83,8 @@ class ApprovalView(BaseModel):
 
 class MessageView(BaseModel):
     id: str
+    channel: str
+    customer: str
     author: Author
     kind: Kind
     text: str | None
@@ -58,7 +92,8 @@ class MessageView(BaseModel):
     agent: str | None = None
     status: Status | None = None
     error: str | None = None
-    route: Route | None = None
+    # simple, dispute, human, off_topic, or a name that the shop's own graph gave.
+    route: str | None = None
     outcome: Outcome | None = None
     sources: list[str] = []
     options: list[str] = []
@@ -66,10 +101,21 @@ class MessageView(BaseModel):
     asks: Asks | None = None
     # The text was heard in a voice note, and may be wrong.
     transcribed: bool = False
+    files: list[FileView] = []
+    location: LocationView | None = None
+    metadata: dict[str, Any] = {}
 
     @classmethod
-    def of(cls, message: Message) -> Self:
+    def of(cls, message: Message, address: Address, files: Sequence[tuple[int, str]] = ()) -> Self:
+        name = message.details.get("filename")
         shown = {
+            **vars(address),
+            "files": [
+                FileView(id=id_, media_type=kind, name=name, url=f"/v1/files/{id_}")
+                for id_, kind in files
+            ],
+            "location": _location(message.details),
+            "metadata": metadata_in(message.details),
             "created_at": _moment(message.created_at),
             "sources": message.details.get("sources", []),
             "asks": message.details.get("talk", {}).get("asks"),
@@ -149,6 +195,12 @@ class ConversationView(BaseModel):
     ticket: TicketView | None
     basket: BasketView | None
     messages: list[MessageView]
+
+
+def _location(details: dict[str, Any]) -> LocationView | None:
+    with suppress(ValidationError):
+        return LocationView.model_validate(details) if "latitude" in details else None
+    return None
 
 
 def _times(row: Ticket | Approval) -> dict[str, datetime]:

@@ -7,7 +7,7 @@ from teranga.domain.profile import Profile
 from teranga.domain.tickets import Ticket
 from teranga.review.handover import hand_over
 from teranga.review.ownership import close, give, release
-from teranga.store import outbox, tickets, transcript
+from teranga.store import events, outbox, tickets, transcript
 
 APP_AGENT = "WhatsApp Business"
 
@@ -17,9 +17,10 @@ def record_echo(
 ) -> None:
     """It counts as her reply: it enters the transcript, and the bot falls silent."""
     said = {"id": echo.id, "kind": echo.kind, "text": echo.text, "created_at": now}
-    transcript.add(
+    hers = transcript.add(
         connection, conversation_id, author="agent", agent=APP_AGENT, status="sent", **said
     )
+    events.add_for_message(connection, "message.created", hers, now)
     ticket = tickets.unfinished(connection, conversation_id) or hand_over(
         connection, conversation_id, "stepped_in", profile, now
     )

@@ -10,10 +10,10 @@ from sqlalchemy import Connection
 from teranga.adapters.base import Adapter, carries_files
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.media import File, MediaError
-from teranga.domain.messages import Message
+from teranga.domain.messages import Inbound, Message
 from teranga.domain.profile import Profile
 from teranga.domain.text import one_line
-from teranga.domain.tickets import Ticket, TicketStatus
+from teranga.domain.tickets import Note, Ticket, TicketStatus
 from teranga.review import alerts, ownership
 from teranga.review.handover import hand_over
 from teranga.review.reach import check_reachable
@@ -28,9 +28,11 @@ from teranga.review.refusals import (
 from teranga.store import (
     changes,
     conversations,
+    explanations,
     media,
     notes,
     outbox,
+    schema,
     switches,
     tickets,
     transcript,
@@ -54,9 +56,41 @@ class ReviewQueue:
         self._mailboxes = mailboxes
         self._profile = profile
 
-    def tickets(self, status: TicketStatus | None = None, limit: int = 100) -> list[Ticket]:
+    def tickets(
+        self,
+        status: TicketStatus | None = None,
+        limit: int = 100,
+        *,
+        agent: str = "",
+        after: int | None = None,
+    ) -> list[Ticket]:
+        hers = [schema.tickets.c.agent == checked_id(agent, "agent")] if agent else []
         with self._database.read() as connection:
-            return tickets.listed(connection, status, limit)
+            last = _existing(connection, after) if after else None
+            return tickets.listed(connection, status, limit, *hers, after=last)
+
+    def notes(self, ticket_id: int) -> list[Note]:
+        with self._database.read() as connection:
+            return notes.of(connection, _existing(connection, ticket_id).conversation_id)
+
+    def retry(self, ticket_id: int, agent: str) -> Ticket:
+        """Have the turn that crashed run again. The bot may speak only if nobody has the ticket."""
+        with self._database.read() as connection:
+            conversation = conversations.get(
+                connection, _existing(connection, ticket_id).conversation_id
+            )
+            if not explanations.last_crash(connection, conversation.id, conversation.settled_seq):
+                raise ConflictError("no turn of this ticket has crashed")
+        ticket = self.release(ticket_id, agent)
+        wish = Inbound(
+            ticket.channel,
+            ticket.customer,
+            uuid.uuid4().hex,
+            notice="retry",
+            details={"agent": agent},
+        )
+        self._mailboxes.post([wish])
+        return ticket
 
     def ticket(self, ticket_id: int) -> Ticket:
         with self._database.read() as connection:
@@ -128,6 +162,7 @@ class ReviewQueue:
 
     def note(self, ticket_id: int, agent: str, text: str, key: str | None = None) -> None:
         """Anyone may leave a note. The same `key` again adds nothing."""
+        checked_id(agent, "agent")
         text, key = checked_text(text), key and checked_id(key, "id")
         with self._acting_on(ticket_id) as (connection, ticket):
             notes.add(

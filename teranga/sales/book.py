@@ -14,7 +14,7 @@ from teranga.domain.profile import Profile
 from teranga.domain.quoting import Quoting
 from teranga.review.reach import check_reachable
 from teranga.review.refusals import ConflictError, NotFoundError
-from teranga.store import changes, conversations, events, orders, outbox
+from teranga.store import changes, conversations, events, orders, outbox, transfers
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
 
@@ -51,6 +51,10 @@ class OrderBook:
                 order = orders.change(connection, order, payment=payment, agent=agent)
                 events.add(connection, f"order.{payment}", order, now)
                 news.append(f"now_{payment}")
+                # Given back by hand, so no approval may send it back through the provider too.
+                for transfer in order.transfers if payment == "refunded" else ():
+                    if transfer.status == "paid" and transfer.fault in {None, "by_hand"}:
+                        transfers.change(connection, transfer, status="refunded")
             if status and status != order.status:
                 if not order.may_become(status):
                     raise ConflictError(f"an order that is {order.status} cannot be {status}")

@@ -125,8 +125,11 @@ class Checkouts:
         transfers.change(connection, transfer, status="paid", due_at=None, **came)
         if fault:
             profile = self.book.profile()
-            hand_over(connection, order.conversation_id, "payment", profile, now, announced=True)
-            self.book.tell(connection, order, ["payment_to_check"], None)
+            news = [] if fault == "by_hand" else ["payment_to_check"]  # she was thanked for it
+            hand_over(
+                connection, order.conversation_id, "payment", profile, now, announced=bool(news)
+            )
+            self.book.tell(connection, order, news, None)
         else:
             order = orders.change(connection, order, payment="paid")
             events.add(connection, "order.paid", order, now)
@@ -138,7 +141,8 @@ def _fault(order: Order, transfer: Transfer, paid: Standing) -> Fault | None:
     if paid.reference != transfer.reference:
         return "mismatch"
     if order.payment in {"paid", "refunded"}:
-        return "second"
+        has_another = any(other.status in {"paid", "refunded"} for other in order.transfers)
+        return "second" if has_another or order.payment == "refunded" else "by_hand"
     if order.status == "cancelled":
         return "cancelled"
     return None if (paid.amount, paid.currency) == (order.total, order.currency) else "wrong_amount"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from teranga.domain.likeness import amounts
 from teranga.domain.orders import Order
 from teranga.domain.text import tokens
 from teranga.domain.transfers import Claim
@@ -18,52 +19,59 @@ _TRANSACTION = re.compile(
     r"(?<![\w/.=-])(?:T_[A-Z0-9]{8,24}|[A-Z](?=[A-Z0-9.]*\d)[A-Z0-9.]{8,28}[A-Z0-9])(?![\w/])"
     r"|(?:(?<=\bID)|(?<=\bR[EÉ]F)|(?<=RENCE)|(?<=TRANSACTION))[\s:.#°N]{1,6}\d{8,20}\b"
 )
-_FEW_WORDS = 5
+# A name, a date and a balance, in an operator's receipt.
+_WORDS_OF_A_RECEIPT = 10
 
 
 def transaction_in(text: str) -> str | None:
-    found = _TRANSACTION.search(text[:2000].upper())
-    return found and re.sub(r"^[\s:.#°N]+(?=\d+$)", "", found[0])
+    for found in _TRANSACTION.finditer(text[:2000].upper()):
+        code = re.sub(r"^[\s:.#°N]+(?=\d+$)", "", found[0])
+        if code in text or not re.match("[A-Z]{4}", code):  # "marmite10L" is none
+            return code
+    return None
 
 
 def says_paid(text: str) -> bool:
     words = _words(text)
     if _CUES["not_yet"].search(words):
         return False
-    is_a_receipt = len(text.split()) < 3 or _CUES["receipt"].search(words)
-    return bool(_CUES["paid"].search(words) or (is_a_receipt and transaction_in(text)))
-
-
-def says_more(text: str) -> bool:
-    """Whether a claim comes with a complaint or a question, which must be heard too."""
-    left = _CUES["usual"].sub("", _CUES["paid"].sub("", words := _words(text)))
-    is_long = len(re.findall("[a-z]{2,}", left)) > _FEW_WORDS and not transaction_in(text)
-    asks = "?" in text and not _CUES["received"].search(words)
-    return is_long or asks or bool(_CUES["trouble"].search(words))
-
-
-def is_only_courtesy(text: str) -> bool:
-    left = _CUES["receipt"].sub("", _CUES["usual"].sub("", _words(text)))
-    return "?" not in text and not re.search("[a-z]{2,}", left)
+    if _CUES["paid"].search(words) or ("?" not in text and _CUES["done"].search(words)):
+        return True
+    return bool((len(text.split()) == 1 or _CUES["receipt"].search(words)) and transaction_in(text))
 
 
 def asks_how_to_pay(text: str) -> bool:
-    words = _words(text)
-    return bool(_CUES["how"].search(words)) and len(words.split()) < 14
+    return bool(_CUES["how"].search(_words(text)))
 
 
-def order_meant(text: str, hers: Sequence[Order]) -> Order | None:
-    """The one that she names; else the latest that is owed, or else is under way."""
+def says_more(text: str) -> bool:
+    """Whether any word is left that is not about paying. A complaint would be among them."""
+    code = transaction_in(text)
+    left = words = _words(text.upper().replace(code, " ") if code else text)
+    for name in ("paid", "done", "how", "usual", "receipt"):
+        left = _CUES[name].sub("", left)
+    allowed = _WORDS_OF_A_RECEIPT if code and _CUES["pasted"].search(words) else 0
+    return len(re.findall("[a-z]{2,}", left)) > allowed
+
+
+def orders_meant(text: str, hers: Sequence[Order]) -> list[Order]:
+    """Those that she names; else one that is owed, by its amount if she gives it; else her last."""
     named = {int(number) for number in re.findall(r"\bc (\d{1,15})\b", _words(text))}
-    meant = [order for order in hers if order.id in named] or hers
-    owed = (order for order in meant if order.is_owed)
-    return next(owed, None) or next((order for order in meant if not order.closed_at), None)
+    owed = [order for order in hers if order.is_owed]
+    by_amount = [order for order in owed if order.total in amounts(text)]
+    return [order for order in hers if order.id in named] or (by_amount or owed or [*hers])[:1]
 
 
 def record(connection: Connection, claim: Claim, message_seq: int, now: float) -> None:
     """Inside the turn's transaction."""
-    if not ((order := orders.get(connection, claim.order_id)) and order.is_owed):
-        return
+    for order_id in claim.order_ids:
+        if (order := orders.get(connection, order_id)) and order.is_owed:
+            _record(connection, order, claim, message_seq, now)
+
+
+def _record(
+    connection: Connection, order: Order, claim: Claim, message_seq: int, now: float
+) -> None:
     transfers.look_again(connection, now, order_id=order.id)
     if order.payment == "unpaid":
         order = orders.change(connection, order, payment="claimed")

@@ -8,7 +8,7 @@ from typing import Any
 from redis import Redis
 
 from teranga.domain.catalogue import Variant
-from teranga.domain.days import days_in
+from teranga.domain.days import days_in, last_day_in
 from teranga.domain.edits import Edit, EditKind, day_named, filed_value
 from teranga.domain.limits import BadInputError, checked_text
 from teranga.domain.text import one_line
@@ -62,10 +62,9 @@ class Editor:
         if len(text) > MAX_ANNOUNCEMENT_LENGTH:
             raise BadInputError(f"text may hold at most {MAX_ANNOUNCEMENT_LENGTH} characters")
         today = profile.day_at(self.database.now())
-        days = days_in(text, today)
-        for place, day in reversed(days):
+        last = last_day_in(text, today)
+        for place, day in reversed(days_in(text, today)):
             text = text[: place.start] + day_named(day, profile) + text[place.stop :]
-        last = max((day for _, day in days), default=today)
         ends = datetime.combine(last + timedelta(1), time(), profile.timezone)
         return self._add(key, "announcement", agent, text, None, ends_at=ends.timestamp())
 

@@ -93,6 +93,7 @@ class Cards:
         lines += [quoting("phone", phone=order.phone)] if order.phone else []
         lines += [quoting("note", note=order.note)] if order.note else []
         lines += [*self._claim(order), *self._money_to_check(order)]
+        lines += [say("how_to_refund")] * ((order.status, order.payment) == ("cancelled", "paid"))
         return Card("\n".join(lines), order_buttons(say, order), order=order)
 
     def approval(self, approval: Approval, *, short: bool = False) -> Card:

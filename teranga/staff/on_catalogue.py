@@ -4,7 +4,7 @@ import math
 import re
 
 from teranga.domain.catalogue import Catalogue, Variant
-from teranga.domain.edits import Edit, EditKind, announced
+from teranga.domain.edits import Edit, announced, day_named
 from teranga.domain.messages import Option
 from teranga.domain.quoting import Quoting
 from teranga.domain.text import fold, one_line
@@ -30,6 +30,8 @@ _FIRST_WORD = re.compile(
 MAX_CHOICES = 10
 # A bare "annuler" is for an edit that she made this lately, and a bare number for such a list.
 _LATELY_SECONDS = 1800
+# A price this many times higher or lower than today's is more likely a slip, and is asked again.
+_FAR, _SURE = 3, " oui"
 
 
 def obey(request: Request, typed: str) -> list[Card] | None:
@@ -40,6 +42,8 @@ def obey(request: Request, typed: str) -> list[Card] | None:
     rest = found[2]
     if verb == "undo":
         return _undo(request, fold(rest))
+    if verb == "closed" and ("?" in rest or re.search(r"(?i)#|ticket|commande", rest)):
+        return None
     if verb == "closed" or (verb == "announce" and rest):
         return [_announce(request, typed if verb == "closed" else rest)]
     return [_change(request, verb, rest) if rest else Card(request.say("edit_help"))]
@@ -64,7 +68,9 @@ def meant(request: Request, words: str, command: str) -> Variant | Card:
 
 def _named(words: str, catalogue: Catalogue) -> list[Variant]:
     return (
-        catalogue.find([words[1:]]) if words.startswith("=") else variants_named(words, catalogue)
+        catalogue.find([words[1:].strip()])
+        if words.startswith("=")
+        else variants_named(words, catalogue)
     )
 
 
@@ -80,26 +86,36 @@ def _picked(request: Request, typed: str) -> str:
 
 
 def _change(request: Request, verb: str, rest: str) -> Card:
-    kind: EditKind = "price" if verb == "price" else "stock"
     say, quoting = request.say, Quoting(request.say.profile)
-    words, value = (
-        _name_and_price(request, rest) if kind == "price" else (rest, 0 if verb == "out" else None)
-    )
-    price = quoting.profile.currency.plain(value) if value else ""
+    only_asks, is_sure = "?" in rest, rest.endswith(_SURE)
+    rest = rest.removesuffix(_SURE).replace("?", "")
+    words, price = _name_and_price(request, rest) if verb == "price" else (rest, None)
     word = {"price": "prix", "out": "rupture", "in": "dispo"}[verb]
-    if isinstance(before := meant(request, words, f"{word} {{}} {price}".strip()), Card):
-        return before
-    if kind == "price" and not value:
-        return Card(f"{quoting.offer(before)}\n{say('edit_help')}")
-    edit = request.editor.change(kind, before.id, value, request.agent, key_of(request.message))
-    if kind == "stock":
-        return _echo(request, edit, say(f"edited_{verb}", name=before.name))
-    was = quoting.money(before.price) if before.price else "?"
+    ending = "?" if only_asks else quoting.profile.currency.plain(price) if price else ""
+    if isinstance(variant := meant(request, words, f"{word} {{}} {ending}".strip()), Card):
+        return variant
+    if only_asks or (verb == "price" and not price):
+        return Card(f"{quoting.offer(variant)}\n{say('edit_help')}")
+    if price is None:
+        return _set_stock(request, variant, verb)
+    was = quoting.money(variant.price) if variant.price else "?"
+    change = say("edited_price", name=variant.name, price=quoting.money(price), was=was)
+    if not is_sure and abs(math.log(price / (variant.price or price))) > math.log(_FAR):
+        again = Option(id=f"{word} ={variant.id} {ending}{_SURE}", title=say("button_sure"))
+        return Card(f"{change}\n{say('far_price')}", [again])
+    key = key_of(request.message)
     return _echo(
-        request,
-        edit,
-        say("edited_price", name=before.name, price=quoting.money(value or 0), was=was),
+        request, request.editor.change("price", variant.id, price, request.agent, key), change
     )
+
+
+def _set_stock(request: Request, variant: Variant, verb: str) -> Card:
+    """Back on sale, a product has the count that its file gives, if it gives one."""
+    filed = request.editor.shop().filed.by_id.get(variant.id)
+    count = (variant.stock or (filed.stock if filed else None) or None) if verb == "in" else 0
+    edit = request.editor.change("stock", variant.id, count, request.agent, key_of(request.message))
+    told = request.say(f"edited_{verb}", name=variant.name)
+    return _echo(request, edit, f"{told} {request.say('counted', count=count)}" if count else told)
 
 
 def _name_and_price(request: Request, text: str) -> tuple[str, int | None]:
@@ -121,7 +137,13 @@ def _announce(request: Request, text: str) -> Card:
     say, edit = request.say, request.editor.announce(text, request.agent, key_of(request.message))
     told = announced(edit, say.profile, request.database.now())
     return _echo(
-        request, edit, say("announced", text=told, end=say.moment((edit.ends_at or 0) - 60))
+        request,
+        edit,
+        say(
+            "announced",
+            text=told,
+            end=day_named(say.profile.day_at((edit.ends_at or 0) - 60), say.profile),
+        ),
     )
 
 

@@ -15,7 +15,7 @@ from teranga.staff.wording import Card
 _READ = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".pdf", ".txt", ".md")
 _DECISION = re.compile(r"(?i)(appliquer|apply|abandonner|drop)(?: ?l ?([0-9]{1,15}))?\W*")
 _PHOTO = re.compile(r"(?is)\s*photo[\s:]+(.+)")
-_CHANGES_SHOWN = 12
+_CHANGES_SHOWN = 8
 
 
 def receive(request: Request) -> list[Card] | None:
@@ -67,11 +67,15 @@ def _what_changes(request: Request, kept_id: int) -> Card:
     say, new, name = request.say, request.uploads.replacement(kept_id), f"L{kept_id}"
     files = {"new": PurePosixPath(new.name).name, "old": PurePosixPath(new.replaces or "").name}
     changes = [one_line(worded(one, Quoting(say.profile)), 70) for one in new.differences]
+    changed = {one.name for one in new.differences}
+    edits = request.editor.history(_CHANGES_SHOWN, kind="price", ended=None)
+    kept = ", ".join(f"M{edit.id} {edit.text}" for edit in edits if edit.text not in changed)
     lines = [
         say("list_replaces" if new.replaces else "list_is_new", count=len(changes), **files),
         *([say("list_loses", count=new.count, before=new.count_before)] if new.loses_most else []),
         *changes[:_CHANGES_SHOWN],
         *["…"] * (len(changes) > _CHANGES_SHOWN),
+        *([say("edits_stay", edits=one_line(kept, 150))] if kept else []),
         say("how_to_apply", name=name),
     ]
     return Card("\n".join(lines), say.buttons(name, "apply", "drop"))

@@ -23,6 +23,8 @@ _STEPS: dict[OrderStatus | Payment, str] = {
     "cancelled": "cancel(led)?|annuler?|refuser?",
 }
 _STEP = re.compile("|".join(rf"\b(?P<{step}>{words})e?\b" for step, words in _STEPS.items()))
+# Of an order whose payment is claimed, these may be said of the order or of the payment.
+_OF_EITHER = re.compile(r"\b(valide|confirme|refuse)[re]?\b|\bok\b")
 _REFERENCE = re.compile(r"\b(?:c|cmd|commande|order) ?-? ?([0-9]{1,15})\b")
 _SEEN_TOTAL = re.compile(r"=([0-9]{1,15})$")
 _FILLER = re.compile(r"\b(commande|order|est|et|and|is|a ete|c est|deja|stp|svp|merci|voir)\b|\W")
@@ -43,6 +45,8 @@ def obey(request: Request, typed: str) -> list[Card] | None:
     payment = next((step for step in steps if step in PAYMENT_MOVES), None)
     status = next((cast("OrderStatus", s) for s in reversed(steps) if s not in PAYMENT_MOVES), None)
     try:
+        if _OF_EITHER.search(text) and request.book.order(order_id).payment == "claimed":
+            return [Card(say("order_or_payment", id=order_id)), _card(request, order_id)]
         order = request.book.move(
             order_id, request.agent, status, payment, int(seen[1]) if seen else None
         )
@@ -53,7 +57,9 @@ def obey(request: Request, typed: str) -> list[Card] | None:
     if not steps:
         return [_card(request, order_id)]
     state = {"status": say(f"order_{order.status}"), "payment": say(f"payment_{order.payment}")}
-    return [Card(say("order_moved", id=order.id, **state), order_buttons(say, order), order=order)]
+    is_owed_back = (order.status, order.payment) == ("cancelled", "paid")
+    lines = [say("order_moved", id=order.id, **state), *[say("how_to_refund")] * is_owed_back]
+    return [Card("\n".join(lines), order_buttons(say, order), order=order)]
 
 
 def list_open(request: Request, _command: object) -> list[Card]:

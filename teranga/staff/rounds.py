@@ -1,4 +1,4 @@
-"""Every 30 s: tidies old staff messages, kept files and edits, and queues the evening summary."""
+"""Every 30 s: tidies what is kept only for a time, and queues the evening summary."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.domain.profile import Profile
 from teranga.sales.editing import Editor
 from teranga.staff.summary import evening_begun, queue_summaries
-from teranga.store import kept_files, staff_messages
+from teranga.store import explanations, kept_files, staff_messages
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 
@@ -27,5 +27,6 @@ class Rounds:
             now = self.database.now()
             staff_messages.tidy(connection, now)
             kept_files.tidy(connection, now)
+            explanations.tidy(connection, now)
             if evening := evening_begun(self.profile(), now):
                 queue_summaries(connection, evening, now)

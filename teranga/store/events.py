@@ -3,30 +3,43 @@
 import uuid
 from typing import Any
 
+from pydantic import BaseModel
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from teranga.domain.approvals import Approval
+from teranga.domain.messages import Message
 from teranga.domain.orders import Order
 from teranga.domain.tickets import Ticket
-from teranga.domain.views import OrderView
+from teranga.domain.views import ApprovalView, MessageView, OrderView, TicketView
+from teranga.store import conversations, media
 from teranga.store.schema import events
 
-_TOLD = {
-    Ticket: ("id", "channel", "customer", "status", "reason", "agent", "flag", "deadline"),
-    Approval: ("id", "channel", "customer", "action", "args", "status", "decided_by", "result"),
-}
+# An option of the engine. Messages are many, so their events are written only when wanted.
+TELLS_OF_MESSAGES = "tells_of_messages"
 
 
 def add(connection: Connection, type_: str, about: Ticket | Approval | Order, now: float) -> None:
-    if isinstance(about, Order):
-        data = OrderView.of(about).model_dump(mode="json")
-    else:
-        data = {name: getattr(about, name) for name in _TOLD[type(about)]}
+    views: dict[type, Any] = {Ticket: TicketView, Approval: ApprovalView, Order: OrderView}
+    _add(connection, type_, about.conversation_id, views[type(about)].of(about), now)
+
+
+def add_for_message(connection: Connection, type_: str, message: Message, now: float) -> None:
+    if connection.get_execution_options().get(TELLS_OF_MESSAGES):
+        address = conversations.get(connection, message.conversation_id).address
+        files = media.of(connection, [message.seq]).get(message.seq, [])
+        _add(
+            connection, type_, message.conversation_id, MessageView.of(message, address, files), now
+        )
+
+
+def _add(
+    connection: Connection, type_: str, conversation_id: int, view: BaseModel, now: float
+) -> None:
     values = {
         "key": f"msg_{uuid.uuid4().hex}",
-        "conversation_id": about.conversation_id,
+        "conversation_id": conversation_id,
         "type": type_,
-        "data": data,
+        "data": view.model_dump(mode="json"),
     }
     connection.execute(insert(events), {**values, "created_at": now, "due_at": now})
 

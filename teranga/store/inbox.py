@@ -10,15 +10,14 @@ from teranga.domain.tickets import Ticket
 from teranga.store import transcript
 from teranga.store.approvals import WAITING
 from teranga.store.schema import conversations, is_key, lessons, messages, notes, orders, tickets
+from teranga.store.tickets import TICKETS
 
 View = Literal["waiting", "mine", "all", "closed"]
 # The sort key and the id of the last row of the page before.
 Cursor = tuple[float, int]
 
 _UNFINISHED = tickets.c.closed_at.is_(None)
-_TICKETS = select(
-    tickets, conversations.c.channel, conversations.c.customer, conversations.c.name
-).join(conversations)
+
 _JUST_HANDED = exists().where(
     notes.c.conversation_id == tickets.c.conversation_id,
     notes.c.kind == "handed",
@@ -56,12 +55,12 @@ def page(
 ) -> list[Ticket]:
     """By keyset, so that the last page costs what the first does."""
     if view == "closed":
-        query = _TICKETS.where(tickets.c.closed_at.is_not(None))
+        query = TICKETS.where(tickets.c.closed_at.is_not(None))
         query = query.order_by(tickets.c.closed_at.desc(), tickets.c.id.desc())
         if after:
             query = query.where(tuple_(tickets.c.closed_at, tickets.c.id) < after)
     else:
-        query = _TICKETS.where(_UNFINISHED).order_by(tickets.c.rank, tickets.c.id)
+        query = TICKETS.where(_UNFINISHED).order_by(tickets.c.rank, tickets.c.id)
         if view != "all":
             query = query.where(tickets.c.agent == (agent if view == "mine" else None))
         if after:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, select, update
 from teranga.domain.delivery import DOUBT_SECONDS, MOVES, Status
 from teranga.domain.media import File
 from teranga.domain.messages import STORED_CHANNELS, Conversation, Message
-from teranga.store import media, transcript
+from teranga.store import events, media, transcript
 from teranga.store.schema import messages
 
 _OWED = (
@@ -47,6 +47,7 @@ def add(
     )
     if file:
         media.add(connection, reply.seq, file)
+    events.add_for_message(connection, "message.created", reply, now)
     return reply
 
 
@@ -64,6 +65,8 @@ def move(
     origins = [origin for origin, targets in MOVES.items() if status in targets]
     values = {"status": status, "due_at": due_at, "error": None, **values}
     moved = transcript.fetch(connection, _MOVE, key=seq, origins=origins, **values)
+    if moved and status not in {"queued", "sending"}:
+        events.add_for_message(connection, "message.status", moved[0], now)
     return moved[0] if moved else None
 
 

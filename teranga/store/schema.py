@@ -54,6 +54,7 @@ conversations = Table(
     Column("invited_at", Double),
     Column("opted_out_at", Double),
     Column("user_id", Text, index=True),
+    Column("metadata", JSON),
     Column("renamed_by", Text),
     Column("phone", Text),
     UniqueConstraint("channel", "customer", name="one_conversation_an_address"),
@@ -247,6 +248,18 @@ edits = Table(
     Column("ended", Text),
     UniqueConstraint("key", name="edited_once"),
     sqlite_autoincrement=True,
+)
+
+explanations = Table(
+    "explanations",
+    metadata,
+    Column("conversation_id", ForeignKey("conversations.id"), primary_key=True),
+    Column("first_seq", BigInteger, primary_key=True),
+    Column("last_seq", BigInteger, nullable=False),
+    Column("reply_seq", BigInteger),
+    Column("steps", JSON, nullable=False),
+    Column("error", Text),
+    Column("created_at", Double, nullable=False, index=True),
 )
 
 # What other systems are yet to be told. A row goes once it is delivered.

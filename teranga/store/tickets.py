@@ -2,16 +2,25 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    bindparam,
+    insert,
+    select,
+    tuple_,
+    update,
+)
 
 from teranga.domain.tickets import Flag, Ticket, TicketStatus
 from teranga.store import conversations as conversation_rows
 from teranga.store.schema import conversations, is_key, tickets
 
-_TICKETS = select(
-    tickets, conversations.c.channel, conversations.c.customer, conversations.c.name
-).join(conversations)
-_UNFINISHED = _TICKETS.where(tickets.c.closed_at.is_(None))
+TICKETS = select(tickets, *conversations.c["channel", "customer", "name", "metadata"]).join(
+    conversations
+)
+_UNFINISHED = TICKETS.where(tickets.c.closed_at.is_(None))
 _UNFINISHED_OF = _UNFINISHED.where(tickets.c.conversation_id == bindparam("conversation"))
 
 
@@ -22,7 +31,7 @@ def _fetch(connection: Connection, query: Executable) -> list[Ticket]:
 def get(connection: Connection, ticket_id: int) -> Ticket | None:
     if not is_key(ticket_id):
         return None
-    return next(iter(_fetch(connection, _TICKETS.where(tickets.c.id == ticket_id))), None)
+    return next(iter(_fetch(connection, TICKETS.where(tickets.c.id == ticket_id))), None)
 
 
 def unfinished(connection: Connection, conversation_id: int) -> Ticket | None:
@@ -32,19 +41,30 @@ def unfinished(connection: Connection, conversation_id: int) -> Ticket | None:
 
 def of(connection: Connection, conversation_id: int, limit: int = 10) -> list[Ticket]:
     """A conversation's tickets, latest first."""
-    query = _TICKETS.where(tickets.c.conversation_id == conversation_id)
+    query = TICKETS.where(tickets.c.conversation_id == conversation_id)
     return _fetch(connection, query.order_by(tickets.c.id.desc()).limit(limit))
 
 
-def listed(connection: Connection, status: TicketStatus | None, limit: int) -> list[Ticket]:
+def listed(
+    connection: Connection,
+    status: TicketStatus | None,
+    limit: int,
+    *conditions: ColumnElement[bool],
+    after: Ticket | None = None,
+) -> list[Ticket]:
     """Unfinished tickets, most urgent first, then closed ones, latest first."""
-    found = []
-    if status != "closed":
-        query = _UNFINISHED.where(tickets.c.status == status) if status else _UNFINISHED
-        found += _fetch(connection, query.order_by(tickets.c.rank, tickets.c.id).limit(limit))
+    found, row = [], tickets.c
+    if status != "closed" and not (after and after.closed_at and status is None):
+        query = _UNFINISHED.where(row.status == status) if status else _UNFINISHED
+        query = query.where(tuple_(row.rank, row.id) > (after.rank, after.id)) if after else query
+        found += _fetch(
+            connection, query.where(*conditions).order_by(row.rank, row.id).limit(limit)
+        )
     if status in {None, "closed"}:
-        query = _TICKETS.where(tickets.c.closed_at.is_not(None))
-        query = query.order_by(tickets.c.closed_at.desc(), tickets.c.id.desc())
+        query = TICKETS.where(row.closed_at.is_not(None), *conditions)
+        if after and after.closed_at:
+            query = query.where(tuple_(row.closed_at, row.id) < (after.closed_at, after.id))
+        query = query.order_by(row.closed_at.desc(), row.id.desc())
         found += _fetch(connection, query.limit(limit - len(found)))
     return found
 
@@ -62,11 +82,11 @@ def change(connection: Connection, ticket: Ticket, **values: Any) -> Ticket:
 
 def _changed(connection: Connection, conversation_id: int, ticket_id: int) -> Ticket:
     conversation_rows.bump(connection, conversation_id)
-    return _fetch(connection, _TICKETS.where(tickets.c.id == ticket_id))[0]
+    return _fetch(connection, TICKETS.where(tickets.c.id == ticket_id))[0]
 
 
 def to_remind(connection: Connection, now: float, limit: int) -> list[Ticket]:
-    return _fetch(connection, _TICKETS.where(tickets.c.remind_at <= now).limit(limit))
+    return _fetch(connection, TICKETS.where(tickets.c.remind_at <= now).limit(limit))
 
 
 def set_flag(

@@ -36,8 +36,7 @@ def add(connection: Connection, conversation_id: int, **values: Any) -> Message:
     return Message(**row._asdict())
 
 
-def record(connection: Connection, conversation_id: int, message: Inbound, at: float) -> int:
-    """Return its `seq`."""
+def record(connection: Connection, conversation_id: int, message: Inbound, at: float) -> Message:
     return add(
         connection,
         conversation_id,
@@ -47,7 +46,7 @@ def record(connection: Connection, conversation_id: int, message: Inbound, at: f
         text=message.text,
         details=message.details,
         created_at=at,
-    ).seq
+    )
 
 
 def recorded_ids(connection: Connection, conversation_id: int, ids: Collection[str]) -> set[str]:
@@ -76,6 +75,18 @@ def turn_before(connection: Connection, reply: Message) -> list[Message]:
 def latest(connection: Connection, conversation_id: int, limit: int) -> list[Message]:
     """The last `limit` messages, oldest first."""
     return fetch(connection, _LATEST, conversation=conversation_id, limit=limit)[::-1]
+
+
+def following(connection: Connection, conversation_id: int, seq: int, limit: int) -> list[Message]:
+    """The first `limit` messages after one, oldest first."""
+    query = select(messages).filter_by(conversation_id=conversation_id).where(messages.c.seq > seq)
+    return fetch(connection, query.order_by(messages.c.seq).limit(limit))
+
+
+def with_id(connection: Connection, message_id: str, limit: int) -> list[Message]:
+    """In any conversation, latest first."""
+    query = select(messages).filter_by(id=message_id).order_by(messages.c.seq.desc())
+    return fetch(connection, query.limit(limit))
 
 
 def nth_last(

@@ -1,14 +1,17 @@
 """What users install: the wheel, with its run-time dependencies alone, away from the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import httpx
 import pytest
 
-from tests.rig.site import ROOT, new_customer
+from tests.rig.server import StandIn
+from tests.rig.site import ROOT, free_port, new_customer
 from tests.rig.waiting import until
 
 PACKAGES = ("config", "graphs", "producers", "teranga", "worker")
@@ -57,6 +60,48 @@ def test_every_module_imports_but_those_of_an_extra(installed, tmp_path):
         "postgres psycopg",
         "postgres_saver langgraph.checkpoint.postgres",
     ]
+
+
+def test_the_examples_graph_and_helpdesk(installed, own_site):
+    desk, port = StandIn(), free_port()
+    site = own_site(
+        TERANGA_GRAPH="wholesale:build",
+        TERANGA_WEBHOOK_URL=f"http://127.0.0.1:{port}/teranga",
+        TERANGA_WEBHOOK_SECRET="whsec_" + "a" * 32,
+        TERANGA_WEBHOOK_EVENTS="ticket,message",
+        DATABASE_URL="",
+    )
+    shutil.copy(ROOT / "examples/graph.py", site.shop / "wholesale.py")
+    bridge = (
+        installed / "uvicorn",
+        "helpdesk:app",
+        "--port",
+        str(port),
+        "--app-dir",
+        ROOT / "examples",
+    )
+    site.spawn(*bridge, HELPDESK_URL=desk.url, HELPDESK_KEY="k", TERANGA_URL=site.url)
+    site.start_redis()
+    for process in ("web", "worker"):
+        site.spawn(installed / "teranga", process)
+    until(site.healthy)
+
+    assert "7 300" in site.ask(customer := new_customer(), "prix du mortier")["text"]
+    said = {"customer": "crm-7", "text": "Bonjour", "metadata": {"tier": "wholesale"}}
+    site.api.post("/v1/messages", json=said).raise_for_status()
+    ticket = until(lambda: desk.seen("ticket.opened"))[0].json
+    assert site.api.get(f"/v1/tickets/{ticket['id']}").json().keys() <= ticket.keys()
+    assert (ticket["metadata"], site.replies("crm-7", "api")[0]["route"]) == (
+        said["metadata"],
+        "wholesale",
+    )
+    answer = {"ticket": ticket["id"], "id": "r1", "agent": "awa", "text": "Voici nos tarifs."}
+    httpx.post(
+        f"http://127.0.0.1:{port}/helpdesk", json=answer, headers={"x-key": "k"}
+    ).raise_for_status()
+    assert until(lambda: desk.seen("Voici nos tarifs."))[0].json["type"] == "message.created"
+    assert until(lambda: desk.seen("message.status"))[0].json["customer"] == customer
+    desk.close()
 
 
 @pytest.mark.parametrize("hosted", [False, True], ids=["no key", "hosted"])

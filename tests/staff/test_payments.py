@@ -99,7 +99,7 @@ def test_a_lost_notice_is_made_up_for(shop, order):
 
 @pytest.mark.parametrize(
     ("case", "words", "state"),
-    [("short", "pour 1 700 F dus", "unpaid"), ("twice", "déjà payée", "paid"), ("cancelled", "est annulée", "unpaid")],
+    [("short", "pour 1 700 F dus", "unpaid"), ("twice", "le même paiement", "paid"), ("cancelled", "est annulée", "unpaid")],
 )  # fmt: skip
 def test_money_that_does_not_fit_goes_to_a_person_and_can_be_sent_back(shop, awa, order, case, words, state):  # fmt: skip
     name, amount = checkout(shop, order), 1000 if case == "short" else 1700
@@ -114,6 +114,27 @@ def test_only_a_whole_refund_goes_through_wave_and_only_once(shop, order):
     paid(shop, name := checkout(shop, order))
     assert [refund(shop, order, amount) for amount in (500, "1 700", 1700)] == ["task", "done", "task"]  # fmt: skip
     assert (shop.wave.refunded.count(name), payment(shop, order)) == (1, "refunded")
+
+
+def test_what_she_repaid_by_hand_is_not_sent_back_again(shop, order):
+    paid(shop, name := checkout(shop, order))
+    move(shop, order, payment="refunded")
+    assert (refund(shop, order, 1700), name in shop.wave.refunded) == ("task", False)
+
+
+def test_words_on_paying_swallow_neither_a_new_order_nor_a_complaint(shop, awa, order, customer):
+    say(
+        shop,
+        customer,
+        "je veux un mortier",
+        "retrait",
+        "oui je vais payer par wave",
+        "j'ai payé les 1700 F",
+    )
+    assert [one["payment"] for one in orders_of(shop, customer)] == ["unpaid", "claimed"]
+    awa.say("refusé", quoting=awa.hears("Montant dû : 1 700 F"))
+    awa.hears("Rien n'est fait")
+    assert say(shop, customer, "votre lien c'est une arnaque !")["outcome"] == "escalated"
 
 
 def test_a_provider_that_is_down_leaves_the_other_ways(shop, order, customer):

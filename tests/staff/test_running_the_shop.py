@@ -40,7 +40,7 @@ def test_a_price_and_a_stock_change_at_once_and_can_be_undone(shop, awa):
     awa.say("2")
     awa.hears("10 L : en rupture")
     assert "rupture" in told(shop, "prix marmite 10 L")
-    for command, words in [("dispo marmite 10L", "disponible"), ("prix marmite 5 500", "Lequel"), ("prix marmite 5 13000", "5 L : 13 000 F"), ("prix vélo 900", "Aucun article")]:  # fmt: skip
+    for command, words in [("dispo marmite 10L", "disponible. Stock compté : 2"), ("rupture marmite 10L ?", "19 500"), ("prix marmite 10L 12", "très loin"), ("prix marmite 5 500", "Lequel"), ("prix marmite 5 13000", "5 L : 13 000 F"), ("prix vélo 900", "Aucun article")]:  # fmt: skip
         awa.say(command)
         awa.hears(words)
     assert "19 500" in told(shop, "prix marmite 10 L")

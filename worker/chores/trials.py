@@ -8,6 +8,7 @@ from redis import Redis
 
 from graphs import marks
 from graphs.context import Context
+from graphs.results import completed
 from graphs.routing import RoutingGraph
 from teranga.domain.profile import Profile
 from teranga.store import trials, usage
@@ -28,7 +29,9 @@ class Trials:
 
     def _tried(self, question: str) -> trials.Tried:
         context, threadless = Context(), self.graph.copy({"checkpointer": None})
-        state = threadless.invoke({"messages": [HumanMessage(question)]}, context=context)
+        state = completed(
+            threadless.invoke({"messages": [HumanMessage(question)]}, context=context)
+        )
         if context.usage.calls:  # the hosted model bills a trial like any turn
             today = self.profile().day_at(self.database.now())
             with self.database.write() as connection:

@@ -37,6 +37,7 @@ from teranga.console.catalogue import catalogue_routes
 from teranga.console.conversation import ConversationPage
 from teranga.console.decisions import decision_routes
 from teranga.console.events import event_routes
+from teranga.console.explanations import explanation_routes
 from teranga.console.guesses import Guesses
 from teranga.console.inbox import inbox_routes
 from teranga.console.live import Live
@@ -52,6 +53,7 @@ from teranga.console.teaching.files import file_routes
 from teranga.console.teaching.lessons import lesson_routes
 from teranga.console.teaching.trying import trial_routes
 from teranga.console.teaching.understood import understood_routes
+from teranga.review.outreach import Outreach
 from teranga.store import vitals
 
 _STALLS = {"no_worker": "no worker is alive", "late": "a message has waited two minutes"}
@@ -90,7 +92,9 @@ def build_app(parts: Parts) -> FastAPI:
     bearer = Depends(HTTPBearer(auto_error=False))
     api = APIRouter(prefix="/v1", dependencies=[bearer, Depends(known_query)])
     api.include_router(message_routes(producer))
-    api.include_router(conversation_routes(parts.database, parts.mailboxes))
+    api.include_router(
+        conversation_routes(Outreach(parts.database, parts.mailboxes, parts.adapters))
+    )
     api.include_router(ticket_routes(parts.queue, live))
     api.include_router(approval_routes(parts.approvals))
     api.include_router(order_routes(parts.order_book))
@@ -157,6 +161,7 @@ def _console(parts: Parts, live: Live) -> FastAPI:
         action_routes(pages, page, parts.queue, parts.approvals),
         decision_routes(pages, page, parts.approvals),
         catalogue_routes(pages, parts.editor, parts.uploads),
+        explanation_routes(pages),
         order_pages(pages, parts.order_book),
         event_routes(pages, page, live),
         lesson_routes(pages, parts.learning),

@@ -95,6 +95,12 @@ def close(
     _print(_parts().queue.close(ticket_id, agent, seen), json)
 
 
+@app.command()
+def retry(ticket_id: TicketId, agent: Agent, json: Json = False) -> None:
+    """Run again the turn that crashed. If it then answers, the ticket closes."""
+    _print(_parts().queue.retry(ticket_id, agent), json)
+
+
 def _parts() -> "Parts":
     from teranga.app.parts import Parts
 

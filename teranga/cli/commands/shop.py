@@ -21,10 +21,16 @@ if TYPE_CHECKING:
 def graph() -> None:
     """Print the routing graph as Mermaid."""
     from graphs import build_routing_graph
+    from teranga.app.assistant import build_graph
+    from teranga.app.parts import Parts
     from teranga.knowledge.library import Library
     from teranga.knowledge.profile_file import EXAMPLE_SHOP
 
-    drawing = build_routing_graph(library=Library(EXAMPLE_SHOP)).get_graph()
+    parts, library = Parts(), Library(EXAMPLE_SHOP)
+    is_own = parts.settings.graph
+    drawing = (
+        build_graph(parts, library) if is_own else build_routing_graph(library=library)
+    ).get_graph()
     typer.echo(drawing.draw_mermaid(with_styles=False), nl=False)
 
 

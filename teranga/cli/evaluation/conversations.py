@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from graphs import marks
 from graphs.context import Context
+from graphs.results import completed
 from graphs.routing import RoutingGraph
 from teranga.cli.evaluation.scoring import share
 from teranga.cli.terminal import indented
@@ -108,7 +109,7 @@ def play(graph: RoutingGraph, script: Script) -> Played:
     def say(text: str) -> str | None:
         kept = {name: state.get(name) for name in ("language", "basket")}
         messages = [*state["messages"], HumanMessage(text)]
-        state.update(graph.invoke({"messages": messages, **kept}, context=Context()))
+        state.update(completed(graph.invoke({"messages": messages, **kept}, context=Context())))
         played.said.append((text, str(state["messages"][-1].text)))
         played.ticket |= state["outcome"] == "escalated"
         if confirmed := (state["sale"] or {}).get("basket"):

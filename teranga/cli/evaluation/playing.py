@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from graphs import marks
 from graphs.context import Context, Usage
+from graphs.results import completed
 from graphs.routing import RoutingGraph
 from teranga.app.errors import CommandError
 from teranga.domain.cases import Case
@@ -61,7 +62,7 @@ def play(graph: RoutingGraph, case: Case, country: str) -> Played:
     def say(text: str, before: dict[str, Any]) -> dict[str, Any]:
         messages = [*before.get("messages", []), HumanMessage(text)]
         said = {"messages": messages, **{k: before.get(k) for k in ("language", "basket")}}
-        return dict(graph.invoke(said, context=Context(phone=phone, usage=usage)))
+        return completed(graph.invoke(said, context=Context(phone=phone, usage=usage)))
 
     state: dict[str, Any] = {}
     ticket = False

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from teranga.console.live import Live
 from teranga.domain.limits import checked_id
 from teranga.domain.tickets import TicketStatus
-from teranga.domain.views import MessageView, TicketView
+from teranga.domain.views import MessageView, NoteView, TicketView
 from teranga.review.queue import ReviewQueue
 
 MAX_WAIT_SECONDS = 300
@@ -32,6 +32,10 @@ class AgentReply(ByAgent):
     id: str | None = None
 
 
+class NoteList(BaseModel):
+    notes: list[NoteView]
+
+
 class TicketList(BaseModel):
     tickets: list[TicketView]
 
@@ -43,9 +47,12 @@ def ticket_routes(queue: ReviewQueue, live: Live) -> APIRouter:
     def list_tickets(
         status: TicketStatus | Literal[""] = "",
         limit: Annotated[int, Query(ge=1, le=100_000)] = 100,
+        agent: str = "",
+        after: int | None = None,
     ) -> TicketList:
-        """Unfinished tickets, most urgent first, then closed ones."""
-        return TicketList(tickets=list(map(TicketView.of, queue.tickets(status or None, limit))))
+        """Unfinished tickets, most urgent first, then closed ones. `after` ends the last page."""
+        found = queue.tickets(status or None, limit, agent=agent, after=after)
+        return TicketList(tickets=list(map(TicketView.of, found)))
 
     @router.post(
         "/next", response_model=TicketView, responses={204: {"description": "None is waiting"}}
@@ -65,6 +72,34 @@ def ticket_routes(queue: ReviewQueue, live: Live) -> APIRouter:
                 await watch.next(min(left, 2))
         return Response(status_code=204)
 
+    router.include_router(_one_ticket(queue))
+    return router
+
+
+def _one_ticket(queue: ReviewQueue) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/{ticket_id}")
+    def get_ticket(ticket_id: int) -> TicketView:
+        """One ticket."""
+        return TicketView.of(queue.ticket(ticket_id))
+
+    @router.get("/{ticket_id}/notes")
+    def list_notes(ticket_id: int) -> NoteList:
+        """The latest private notes of its conversation, oldest first."""
+        return NoteList(notes=list(map(NoteView.of, queue.notes(ticket_id))))
+
+    @router.post("/{ticket_id}/notes", status_code=201)
+    def add_note(ticket_id: int, sent: AgentReply) -> NoteList:
+        """Leave a note that no customer sees. The same `id` again adds nothing."""
+        queue.note(ticket_id, sent.agent, sent.text, sent.id)
+        return list_notes(ticket_id)
+
+    @router.post("/{ticket_id}/retry", status_code=202)
+    def retry(ticket_id: int, by: ByAgent) -> TicketView:
+        """Run again the turn that crashed. 409 if none did, or another agent has the ticket."""
+        return TicketView.of(queue.retry(ticket_id, by.agent))
+
     @router.post("/{ticket_id}/claim")
     def claim(ticket_id: int, by: ByAgent) -> TicketView:
         """Take the conversation, which silences the bot."""
@@ -83,6 +118,7 @@ def ticket_routes(queue: ReviewQueue, live: Live) -> APIRouter:
     @router.post("/{ticket_id}/reply", status_code=202)
     def reply(ticket_id: int, sent: AgentReply) -> MessageView:
         """Write to the customer, claiming an open ticket. The same `id` again sends nothing."""
-        return MessageView.of(queue.reply(ticket_id, sent.agent, sent.text, sent.id))
+        said = queue.reply(ticket_id, sent.agent, sent.text, sent.id)
+        return MessageView.of(said, queue.ticket(ticket_id).address)
 
     return router

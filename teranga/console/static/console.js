@@ -73,13 +73,15 @@
         signal: AbortSignal.timeout?.(isUpload ? 600000 : 45000),
       });
       const next = response.headers.get("Location");
-      if (next) return leave(form, action, next);
+      if (next) return leave(form, action, next, fields.get("text"));
       const page = await parsed(response);
       if (page.getElementById("dead-end") || !page.getElementById("main")) {
         tell(page.getElementById("refusal")?.textContent);
       } else {
         byId("unsent").hidden = true;
+        const others = [...typedIn].filter((other) => other !== form && other.isConnected);
         byId("main").replaceWith(page.getElementById("main"));
+        for (const other of others.map((other) => other.closest("[id]"))) if (!other.contains(form)) byId(other.id)?.replaceWith(other);
         showDraft();
         byId("back")?.setAttribute("href", list);
         document.querySelector("[aria-invalid]")?.focus();
@@ -97,14 +99,18 @@
     byId("unsent").hidden = false;
   }
 
-  function leave(form, action, next) {
+  function leave(form, action, next, sent) {
     if (action === "/logout") {
       tried(() => Object.keys(localStorage).forEach((key) => key.startsWith("draft:") && localStorage.removeItem(key)));
     } else if (next.startsWith("/login")) {
       next = "/login?" + new URLSearchParams({ next: here }); // her login has ended, and nothing was done
     } else {
       typedIn.delete(form);
-      if (form.id === "composer") { box().text.value = ""; keepDraft(); }
+      if (form.id === "composer") {
+        // On a slow line she may have gone on typing.
+        box().text.value = box().text.value.replace(sent, "").trimStart();
+        keepDraft();
+      }
       if (next === "/") next = list;
     }
     // She may choose to stay on the page.
