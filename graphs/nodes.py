@@ -38,6 +38,7 @@ class Nodes:
     model: Model
     rag: RagGraph
     ordering: OrderingGraph
+    has_own_retriever: bool = False
 
     def classify(self, state: RoutingState, runtime: Runtime[Context] | None = None) -> Update:
         *earlier, message = state["messages"]
@@ -61,6 +62,9 @@ class Nodes:
                 text, text, history, language, context, reading=reading, talk=talk, basket=basket
             )
             heard = self.model.classify(asked)
+        # What the catalogue lacks, the shop's own retriever may know.
+        if self.has_own_retriever and all(m.kind == "unlisted" for m in heard.reading.moves):
+            heard = Heard(heard.route)
         sells = heard.route == "simple" and bool(heard.reading.moves or (basket and talk.asks))
         # A hosted model that made no move is shown what the local reader would have answered.
         quoted = (

@@ -64,6 +64,7 @@ def build_nodes(
         found = current.shortlist(query, MAX_DOCUMENTS)
         return [match for match in found if not current.shop.is_withheld(match.source)]
 
-    retriever = retriever or kit.retriever or (None if isinstance(model, Local) else shortlist)
+    own = retriever or kit.retriever
+    retriever = own or (None if isinstance(model, Local) else shortlist)
     rag = build_rag_agent(retriever, model.answer, library=shop, toolbox=toolbox)
-    return Nodes(shop, model, rag, build_ordering_graph(shop))
+    return Nodes(shop, model, rag, build_ordering_graph(shop), has_own_retriever=own is not None)

@@ -47,7 +47,19 @@ class Parts:
         if self.settings.postgres_url and (self.serving or not own):
             self.shop_sync.mirror()
             return self.shop_sync.copy
-        return own or (self.restored_shop if self.restored_shop.is_dir() else EXAMPLE_SHOP)
+        if own or self.restored_shop.is_dir():
+            return own or self.restored_shop
+        # Through a link, so that her first upload gives every running process her own shop.
+        return self._link_shop(EXAMPLE_SHOP) if self.serving else EXAMPLE_SHOP
+
+    def _link_shop(self, folder: Path) -> Path:
+        link, draft = self.data_dir / "shop_link", self.data_dir / f".link-{secrets.token_hex(6)}"
+        draft.symlink_to(folder)
+        return draft.replace(link)
+
+    def _adopt_shop(self) -> None:
+        self.restored_shop.mkdir(exist_ok=True)
+        self._link_shop(self.restored_shop)
 
     @property
     def settles(self) -> bool:
@@ -64,7 +76,7 @@ class Parts:
 
     @property
     def restored_shop(self) -> Path:
-        """Where a restore puts the shop's files on SQLite, when no folder is set for them."""
+        """Where a restore or the console puts the shop's files on SQLite, if no folder is set."""
         return self.settings.data_dir.resolve() / "restored_shop"
 
     @cached_property
@@ -144,7 +156,10 @@ class Parts:
         from teranga.care.uploads import Uploads
 
         shared = self.shop_sync if self.settings.postgres_url else None
-        return Uploads(self.database, self.shop_dir, self.profile_file.current, shared)
+        adopt = (
+            self._adopt_shop if self.shop_dir.is_symlink() and not self.settings.shop_dir else None
+        )
+        return Uploads(self.database, self.shop_dir, self.profile_file.current, shared, adopt)
 
     @cached_property
     def queue(self) -> ReviewQueue:

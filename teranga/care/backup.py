@@ -15,9 +15,9 @@ from teranga.store.migrations import REVISIONS
 
 def carried_tables() -> list[Table]:
     """Return the tables that a backup holds, parents first."""
-    # The shop's files travel as files, since SQLite keeps no copy of them. The other two are
+    # The shop's files travel as files, since SQLite keeps no copy of them. The others are
     # about this install, not about the shop.
-    left = {schema.shop_files, schema.kept_files, schema.binding}
+    left = {schema.shop_files, schema.kept_files, schema.binding, schema.invitations}
     return [table for table in schema.metadata.sorted_tables if table not in left]
 
 

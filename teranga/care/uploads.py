@@ -58,10 +58,16 @@ class Uploads:
     profile: Callable[[], Profile]
     # On PostgreSQL, where `folder` is only a copy.
     shared: ShopSync | None = None
+    # Where `folder` is a link to the example, this makes it one to a new folder of the shop's own.
+    adopt: Callable[[], None] | None = None
 
     @property
     def is_own(self) -> bool:
         return self.folder != EXAMPLE_SHOP
+
+    @property
+    def is_the_example(self) -> bool:
+        return self.folder.resolve() == EXAMPLE_SHOP.resolve()
 
     def files(self) -> dict[str, Path]:
         if self.shared:
@@ -122,16 +128,23 @@ class Uploads:
 
     def set_roles(self, name: str, roles: Mapping[str, str]) -> None:
         """Say in `shop.toml` what some columns of a file hold. Its comments stay."""
-        path = self.files().get("shop.toml")
-        document = tomlkit.parse(decode(path.read_bytes()) if path else "")
+        document = self.settings()
         columns = document.setdefault("columns", tomlkit.table(is_super_table=True))
         columns.setdefault(name.removeprefix("knowledge/"), tomlkit.table()).update(roles)
+        self.save_settings(document)
+
+    def settings(self) -> tomlkit.TOMLDocument:
+        """`shop.toml`, with its comments. The example's is not hers to build on."""
+        path = None if self.is_the_example else self.files().get("shop.toml")
+        return tomlkit.parse(decode(path.read_bytes()) if path else "")
+
+    def save_settings(self, document: tomlkit.TOMLDocument) -> None:
         data = tomlkit.dumps(document).encode()
         count_entries("shop.toml", data, self.profile())
         self._write("shop.toml", data)
 
     def remove(self, name: str) -> None:
-        if name != "shop.toml" and name in self.files():
+        if name != "shop.toml" and name in self.files() and not self.is_the_example:
             self._write(name, None)
 
     def put_back(self, kept_id: int, instead_of: str | None = None) -> Upload:
@@ -188,10 +201,12 @@ class Uploads:
         return 0
 
     def _write(self, name: str, data: bytes | None, *, keep: bool = True) -> None:
-        if not self.is_own:
+        if not self.is_own or (self.is_the_example and not self.adopt):
             raise UploadError("not_own")
         path = self.folder / name
         try:
+            if self.adopt and self.is_the_example:
+                self.adopt()
             old = path.read_bytes() if path.is_file() else data
             with self.database.write() as connection:
                 if keep and old is not None and old != data:

@@ -50,6 +50,7 @@ class Typed(BaseModel):
 
 def catalogue_routes(pages: Pages, editor: Editor, uploads: Uploads) -> APIRouter:
     router = APIRouter(prefix="/catalogue", dependencies=[Depends(pages.agent)])
+    changing = APIRouter(dependencies=[Depends(pages.owner)])
     Agent = Annotated[str, Depends(pages.acting_agent)]  # noqa: N806
     Posted = Annotated[Typed, Form()]  # noqa: N806
     attempt, price_in = partial(_attempt, pages, editor), partial(_price_in, pages)
@@ -58,7 +59,7 @@ def catalogue_routes(pages: Pages, editor: Editor, uploads: Uploads) -> APIRoute
     def show(request: Request, q: str = "") -> Response:
         return _listing(pages, editor, request, q)
 
-    @router.post("/change")
+    @changing.post("/change")
     def change(request: Request, agent: Agent, form: Posted) -> Response:
         def both() -> None:
             stock = _stock_in(form)
@@ -69,19 +70,19 @@ def catalogue_routes(pages: Pages, editor: Editor, uploads: Uploads) -> APIRoute
 
         return attempt(request, form, form.variant, both)
 
-    @router.post("/add")
+    @changing.post("/add")
     def add(request: Request, agent: Agent, form: Posted) -> Response:
         once = form.once("add")
         return attempt(
             request, form, "add", lambda: editor.add_product(form.text, price_in(form), agent, once)
         )
 
-    @router.post("/announce")
+    @changing.post("/announce")
     def announce(request: Request, agent: Agent, form: Posted) -> Response:
         once = form.once("announce")
         return attempt(request, form, "announce", lambda: editor.announce(form.text, agent, once))
 
-    @router.post("/undo", dependencies=[Depends(pages.acting_agent)])
+    @changing.post("/undo", dependencies=[Depends(pages.acting_agent)])
     def undo(request: Request, form: Posted) -> Response:
         return attempt(request, form, "undo", lambda: editor.undo(form.edit))
 
@@ -91,7 +92,7 @@ def catalogue_routes(pages: Pages, editor: Editor, uploads: Uploads) -> APIRoute
             return FileResponse(path, headers={"Cache-Control": "private, no-cache"})
         raise NotFoundError("there is no such photo")
 
-    @router.post("/photo")
+    @changing.post("/photo")
     async def set_photo(request: Request) -> Response:
         async with pages.form_with_file(request, MAX_PHOTO_BYTES) as fields:
             form, sent = (
@@ -99,14 +100,14 @@ def catalogue_routes(pages: Pages, editor: Editor, uploads: Uploads) -> APIRoute
                 fields.get("file"),
             )
             data = await sent.read() if isinstance(sent, UploadFile) else b""
-        return await run_in_threadpool(
-            attempt,
-            request,
-            form,
-            "photo",
-            lambda: uploads.save_photo(_variant(editor, form.variant).name, data),
-        )
 
+        def save() -> None:
+            uploads.save_photo(name := _variant(editor, form.variant).name, data)
+            pages.record(request, "photo", name)
+
+        return await run_in_threadpool(attempt, request, form, "photo", save)
+
+    router.include_router(changing)
     return router
 
 
@@ -140,7 +141,7 @@ def _attempt(
     try:
         act()
     except UploadError as error:
-        refusal = Refusal(422, "photo", error.said(pages.language(request)))
+        refusal = Refusal(422, "said", error.said(pages.language(request)))
     except REFUSED as error:
         refusal = Refusal.of(error)
     else:

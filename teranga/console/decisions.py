@@ -66,7 +66,9 @@ def decision_routes(pages: Pages, page: ConversationPage, approvals: Approvals) 
             if verdict != "reject":
                 edits = _edits(approval, typed, pages.profile().currency)
                 verdict = "edit" if edits else "accept"
-            approvals.decide(approval_id, agent, verdict, edits or None)
+            approvals.decide(
+                approval_id, agent, verdict, edits or None, is_owner=request.state.is_owner
+            )
         except REFUSED as error:
             if edits or not _repeats(error, agent, verdict):
                 again = {"form": approval.id, **typed}

@@ -23,15 +23,16 @@ from teranga.domain.profile import Profile
 from teranga.domain.refunds import shown_args, twins
 from teranga.domain.views import BasketView
 from teranga.domain.wording import Language
+from teranga.review.refusals import OwnersOnlyError
 from teranga.staff.accounts import LOGIN_SECONDS, Accounts
-from teranga.store import inbox, switches
+from teranga.store import inbox, journal, switches
 from teranga.store.database import Database
 
 LOGIN_COOKIE, GUEST_COOKIE, LANGUAGE_COOKIE = "teranga_login", "teranga_guest", "teranga_language"
 STATIC = Path(__file__).parent / "static"
 
 # The addresses that take a file. The guards leave their bodies to `form_with_file`.
-UPLOADS = re.compile(r"/bot/files|/conversations/\d+/send|/catalogue/photo")
+UPLOADS = re.compile(r"/bot/files|/conversations/\d+/send|/catalogue/photo|/start/prices")
 _FIELDS_BYTES = 64 * 1024
 _HEADERS = {
     "Content-Security-Policy": (
@@ -82,12 +83,26 @@ class Pages:
 
     def agent(self, request: Request) -> str:
         """A dependency: who is logged in. Anyone else is sent to the login page."""
-        if agent := self.accounts.logged_in(request.cookies.get(LOGIN_COOKIE, "")):
-            request.state.agent = agent
-            return agent
+        if account := self.accounts.logged_in(request.cookies.get(LOGIN_COOKIE, "")):
+            request.state.agent, request.state.is_owner = account.name, account.is_owner
+            return account.name
         wanted = _here(request)
         query = "" if wanted == "/" else "?" + urlencode({"next": wanted})
         raise HTTPException(303, headers={"Location": f"/login{query}"})
+
+    def owner(self, request: Request) -> str:
+        """A dependency for the shop's settings, prices, files, accounts and exports."""
+        name = self.agent(request)
+        if not request.state.is_owner:
+            raise OwnersOnlyError
+        return name
+
+    def record(self, request: Request, action: str, subject: str = "") -> None:
+        journal.record(self.database, request.state.agent, action, subject)
+
+    def origin(self, request: Request) -> str:
+        """Where others reach this shop."""
+        return (self._public_url or str(request.base_url)).rstrip("/")
 
     async def acting_agent(self, request: Request) -> str:
         """A dependency for whatever changes something."""
@@ -157,6 +172,7 @@ class Pages:
             "language": language,
             "shop": profile.name,
             "agent": getattr(request.state, "agent", None),
+            "is_owner": getattr(request.state, "is_owner", False),
             "csrf": self.csrf(request.cookies.get(LOGIN_COOKIE, "")),
             "key": secrets.token_hex(12),
             "here": _here(request),

@@ -14,8 +14,9 @@ from teranga.domain.refunds import AmountError
 from teranga.review import refusals
 from teranga.store.outages import OUTAGES
 
-REFUSED = (refusals.ConflictError, BadInputError)
+REFUSED = (refusals.ConflictError, refusals.OwnersOnlyError, BadInputError)
 _KNOWN: dict[type[Exception], tuple[int, str]] = {
+    refusals.OwnersOnlyError: (403, "owners_only"),
     refusals.TakenError: (409, "taken"),
     refusals.ClosedError: (409, "closed"),
     refusals.UnseenMessageError: (409, "unseen"),
@@ -42,12 +43,19 @@ class Refusal:
     # In the locales' table `refusal`.
     key: str
     name: str | None = None
+    # The field that it is shown beside, if the page has it.
+    field: str | None = None
 
     @classmethod
     def of(cls, error: Exception) -> "Refusal":
         status, key = next(known for kind, known in _KNOWN.items() if isinstance(error, kind))
         name = getattr(error, "agent", None)
-        return cls(status, "lapsed" if key == "decided" and not name else key, name)
+        return cls(
+            status,
+            "lapsed" if key == "decided" and not name else key,
+            name,
+            getattr(error, "field", None),
+        )
 
 
 def as_page(pages: Pages) -> Callable[[Request, Exception], Awaitable[Response]]:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import RootModel, model_validator
 
-from teranga.domain.limits import BadInputError
+from teranga.domain.limits import FieldError
 from teranga.domain.text import fold
 
 _DAYS = ["lun mon", "mar tue", "mer wed", "jeu thu", "ven fri", "sam sat", "dim sun"]
@@ -34,7 +34,12 @@ class OpeningHours(RootModel[dict[str, str]]):
         if found and len(found) == len(parts):
             with suppress(ValueError):
                 return cls({match[1] or "lun-dim": match[2] for match in found})
-        raise BadInputError('hours should look like "lun-ven 8h-18h; sam 9h-13h"')
+        raise FieldError("hours", 'hours should look like "lun-ven 8h-18h; sam 9h-13h"')
+
+    @property
+    def line(self) -> str:
+        """As `typed` reads it."""
+        return "; ".join(f"{days} {times}" for days, times in self.root.items() if _spans(times))
 
     @cached_property
     def spans(self) -> dict[int, list[tuple[timedelta, timedelta]]]:

@@ -20,6 +20,14 @@ class BadInputError(ValueError):
     """Input that is refused. The message names the cause and never quotes the input."""
 
 
+class FieldError(BadInputError):
+    """One value is refused. A form shows that beside its field."""
+
+    def __init__(self, field: str, message: str = "") -> None:
+        super().__init__(message or f"{field} is wrong")
+        self.field = field
+
+
 def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 

@@ -16,7 +16,7 @@ from teranga.domain.refunds import AmountError, with_plain_amount
 from teranga.review import alerts
 from teranga.review.outcomes import tell_outcome
 from teranga.review.refunding import record_refund
-from teranga.review.refusals import ConflictError, DecidedError, NotFoundError
+from teranga.review.refusals import ConflictError, DecidedError, NotFoundError, OwnersOnlyError
 from teranga.store import approvals, changes, conversations, events
 from teranga.store.database import Database
 from teranga.store.mailbox import Mailboxes
@@ -115,7 +115,13 @@ class Approvals:
         return self._told(approval)
 
     def decide(
-        self, approval_id: int, agent: str, verdict: Verdict, args: dict[str, Any] | None = None
+        self,
+        approval_id: int,
+        agent: str,
+        verdict: Verdict,
+        args: dict[str, Any] | None = None,
+        *,
+        is_owner: bool = True,
     ) -> Approval:
         """With `edit`, `args` replace those of the same name."""
         checked_id(agent, "agent")
@@ -125,6 +131,12 @@ class Approvals:
             approval = _existing(connection, approval_id)
             if approval.status != "pending":
                 raise DecidedError(approval.status, approval.decided_by)
+            is_her_own = (
+                approval.action == "refund"
+                and (approval.proposed_by or "").casefold() == agent.casefold()
+            )
+            if is_her_own and verdict != "reject" and not is_owner:
+                raise OwnersOnlyError
             now, args = self._database.now(), approval.args | (args or {})
             if verdict != "reject":
                 args = _checked(approval.action, args, self._profile())

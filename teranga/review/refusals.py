@@ -5,6 +5,10 @@ class NotFoundError(Exception):
     pass
 
 
+class OwnersOnlyError(Exception):
+    """An agent has asked for what only an owner may do."""
+
+
 class ConflictError(Exception):
     """Something happened first. The message says what."""
 

@@ -6,21 +6,23 @@ import secrets
 import threading
 import unicodedata
 from dataclasses import replace
+from typing import Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 from sqlalchemy import Connection
 
 from teranga.domain.hours import OpeningHours
-from teranga.domain.limits import BadInputError, storable
+from teranga.domain.limits import FieldError, storable
 from teranga.domain.phones import canonical_phone
 from teranga.review import ownership
-from teranga.review.refusals import ConflictError, NotFoundError
+from teranga.review.refusals import NotFoundError
 from teranga.store import accounts, tickets
-from teranga.store.accounts import Account
+from teranga.store.accounts import Account, Role
 from teranga.store.database import Database
 
 LOGIN_SECONDS = 30 * 24 * 3600
+INVITATION_SECONDS = 7 * 24 * 3600
 MIN_PASSWORD_LENGTH = 8
 
 # 19 MiB a hash and two at a time: a rush of logins cannot exhaust a small server.
@@ -48,20 +50,50 @@ class Accounts:
         whatsapp: str | None = None,
         telegram: str | None = None,
         hours: str | None = None,
+        role: Role | None = None,
     ) -> None:
-        if not re.fullmatch(r"\w([\w .'@-]{0,38}\w)?", name):
-            raise BadInputError(
-                "a name is 1 to 40 letters or digits, with . - ' @ or spaces inside"
-            )
+        """With no `role`, the first account is an owner's and a later one an agent's."""
         hashed = _hashed(password)
         with self._database.write() as connection:
-            if _named(connection, name):
-                raise ConflictError("there is already an agent of that name")
-            account = _checked(connection, Account(name, whatsapp, telegram, hours))
-            accounts.add(connection, account, hashed, self._database.now())
+            role = role or ("agent" if accounts.listed(connection) else "owner")
+            self._add(connection, Account(name, whatsapp, telegram, hours, role), hashed)
 
-    def change(self, name: str, **given: str) -> None:
-        """Set her `whatsapp`, `telegram` or `hours`. An empty one is cleared."""
+    def invite(self, role: Role, by: str | None) -> str:
+        """Return a one-time token. One from nobody is for a first owner, and voids the last."""
+        token, until = secrets.token_urlsafe(18), self._database.now() + INVITATION_SECONDS
+        with self._database.write() as connection:
+            accounts.withdraw_invitations(connection, invited_by=None)
+            accounts.invite(connection, _digest(token), role, by, until)
+        return token
+
+    def withdraw_invitations(self) -> None:
+        with self._database.write() as connection:
+            accounts.withdraw_invitations(connection)
+
+    def invited_as(self, token: str) -> Role | None:
+        with self._database.read() as connection:
+            return accounts.invited_as(connection, _digest(token), self._database.now())
+
+    def join(self, token: str, name: str, password: str) -> None:
+        """Make the account that an invitation is for, and use the invitation up."""
+        hashed = _hashed(password)
+        with self._database.write() as connection:
+            if not (role := accounts.invited_as(connection, _digest(token), self._database.now())):
+                raise NotFoundError("there is no such invitation")
+            self._add(connection, Account(name, None, None, None, role), hashed)
+            accounts.withdraw_invitations(connection, token_hash=_digest(token))
+
+    def _add(self, connection: Connection, typed: Account, hashed: str) -> None:
+        if not re.fullmatch(r"\w([\w .'@-]{0,38}\w)?", typed.name):
+            raise FieldError(
+                "name", "a name is 1 to 40 letters or digits, with . - ' @ or spaces inside"
+            )
+        if _named(connection, typed.name):
+            raise FieldError("name", "there is already an agent of that name")
+        accounts.add(connection, _checked(connection, typed), hashed, self._database.now())
+
+    def change(self, name: str, **given: Any) -> None:
+        """Set her `whatsapp`, `telegram`, `hours` or `role`. An empty one is cleared."""
         with self._database.write() as connection:
             name = _existing(connection, name)
             account = next(found for found in accounts.listed(connection) if found.name == name)
@@ -99,7 +131,7 @@ class Accounts:
         with self._database.write() as connection:
             accounts.log_out(connection, _digest(token))
 
-    def logged_in(self, token: str) -> str | None:
+    def logged_in(self, token: str) -> Account | None:
         with self._database.read() as connection:
             return accounts.logged_in(connection, _digest(token), self._database.now())
 
@@ -107,17 +139,24 @@ class Accounts:
 def _checked(connection: Connection, typed: Account) -> Account:
     phone = canonical_phone(typed.whatsapp) if typed.whatsapp else None
     if typed.whatsapp and not phone:
-        raise BadInputError("--whatsapp must be an international number, such as +221770000101")
+        raise FieldError(
+            "whatsapp", "--whatsapp must be an international number, such as +221770000101"
+        )
     chat = (typed.telegram or "").strip() or None
     if chat and not re.fullmatch(r"[0-9]{1,20}", chat):
-        raise BadInputError("--telegram must be the number of her private chat with the bot")
+        raise FieldError(
+            "telegram", "--telegram must be the number of her private chat with the bot"
+        )
     if typed.hours:
         OpeningHours.typed(typed.hours)
     for other in accounts.listed(connection):
         shared = (phone and other.whatsapp == phone) or (chat and other.telegram == chat)
         if shared and other.name != typed.name:
-            raise ConflictError(f"this phone is already {other.name}'s")
-    return Account(typed.name, phone, chat, typed.hours or None)
+            raise FieldError(
+                "whatsapp" if phone and other.whatsapp == phone else "telegram",
+                f"this phone is already {other.name}'s",
+            )
+    return Account(typed.name, phone, chat, typed.hours or None, typed.role)
 
 
 def _named(connection: Connection, typed: str) -> str | None:
@@ -133,7 +172,7 @@ def _existing(connection: Connection, typed: str) -> str:
 
 def _hashed(password: str) -> str:
     if len(password) < MIN_PASSWORD_LENGTH:
-        raise BadInputError(f"a password needs at least {MIN_PASSWORD_LENGTH} characters")
+        raise FieldError("password", f"a password needs at least {MIN_PASSWORD_LENGTH} characters")
     with _HASHING:
         return _HASHER.hash(storable(password))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from teranga.domain.limits import BadInputError
 from teranga.domain.text import one_line
+from teranga.review.refusals import OwnersOnlyError
 from teranga.staff import on_catalogue, on_decisions, on_files, on_orders, on_shop, on_tickets
 from teranga.staff.commands import Command, Verb, read
 from teranga.staff.request import Request
@@ -45,6 +46,8 @@ def obey(request: Request) -> list[Card]:
         return [Card(say("restored", text=one_line(message.text or "", _QUOTE_LENGTH)))]
     try:
         return _words(request) if message.kind == "text" else _file(request)
+    except OwnersOnlyError:
+        return [Card(say("owners_only"))]
     except BadInputError:
         return [Card(say("too_long"))]
 

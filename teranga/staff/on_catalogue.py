@@ -96,6 +96,7 @@ def _change(request: Request, verb: str, rest: str) -> Card:
         return variant
     if only_asks or (verb == "price" and not price):
         return Card(f"{quoting.offer(variant)}\n{say('edit_help')}")
+    request.require_owner()
     if price is None:
         return _set_stock(request, variant, verb)
     was = quoting.money(variant.price) if variant.price else "?"
@@ -134,6 +135,7 @@ def _name_and_price(request: Request, text: str) -> tuple[str, int | None]:
 
 
 def _announce(request: Request, text: str) -> Card:
+    request.require_owner()
     say, edit = request.say, request.editor.announce(text, request.agent, key_of(request.message))
     told = announced(edit, say.profile, request.database.now())
     return _echo(
@@ -159,6 +161,7 @@ def _undo(request: Request, rest: str) -> list[Card] | None:
     )
     if rest and not named:
         return None
+    request.require_owner()
     hers = request.editor.history(1, agent=request.agent)
     ids = (
         [int(named[1])]

@@ -26,7 +26,9 @@ def decide(request: Request, command: Command) -> list[Card]:
         return _pending(request)
     say, verdict = request.say, _verdict(command)
     try:
-        decided = request.approvals.decide(meant[0].id, request.agent, verdict)
+        decided = request.approvals.decide(
+            meant[0].id, request.agent, verdict, is_owner=request.account.is_owner
+        )
     except AmountError:
         return [Card(say("bad_amount", name=f"A{meant[0].id}"))]
     except DecidedError as error:

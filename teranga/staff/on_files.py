@@ -11,6 +11,7 @@ from teranga.knowledge.vetting import UploadError
 from teranga.staff import on_catalogue
 from teranga.staff.request import Request
 from teranga.staff.wording import Card
+from teranga.store import journal
 
 _READ = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".pdf", ".txt", ".md")
 _DECISION = re.compile(r"(?i)(appliquer|apply|abandonner|drop)(?: ?l ?([0-9]{1,15}))?\W*")
@@ -25,8 +26,10 @@ def receive(request: Request) -> list[Card] | None:
     product = _PHOTO.fullmatch(message.text or "") if message.kind == "image" else None
     try:
         if product:
+            request.require_owner()
             return [_keep_photo(request, product[1])]
         if message.kind == "document" and name.lower().endswith(_READ):
+            request.require_owner()
             data = request.fetch(message).data
             upload = request.uploads.save(name, data, as_orders=False, ask=True)
             return [_what_changes(request, upload.pending_id or 0)]
@@ -41,6 +44,7 @@ def decide(request: Request, typed: str) -> list[Card] | None:
     """None unless the text applies or drops a list that waits."""
     if not (found := _DECISION.fullmatch(typed.strip())):
         return None
+    request.require_owner()
     say, uploads = request.say, request.uploads
     waiting = [kept.id for kept in uploads.kept() if kept.state == "pending"]
     meant = [id_ for id_ in waiting if not found[2] or id_ == int(found[2])]
@@ -53,6 +57,7 @@ def decide(request: Request, typed: str) -> list[Card] | None:
         upload = uploads.put_back(meant[0], uploads.replacement(meant[0]).replaces)
     except UploadError as error:
         return [Card(error.said(say.profile.language))]
+    journal.record(request.database, request.agent, "file_saved", upload.name)
     return [Card(say("list_applied", name=PurePosixPath(upload.name).name, count=upload.count))]
 
 
@@ -60,6 +65,7 @@ def _keep_photo(request: Request, words: str) -> Card:
     if isinstance(variant := on_catalogue.meant(request, words, "{}"), Card):
         return Card(f"{variant.text}\n{request.say('photo_again')}")
     request.uploads.save_photo(variant.name, request.fetch(request.message).data)
+    journal.record(request.database, request.agent, "photo", variant.name)
     return Card(request.say("photo_kept", name=variant.name))
 
 

@@ -11,6 +11,7 @@ from teranga.domain.staff import StaffMessage
 from teranga.review.approvals import Approvals
 from teranga.review.learning import Learning
 from teranga.review.queue import ReviewQueue
+from teranga.review.refusals import OwnersOnlyError
 from teranga.sales.book import OrderBook
 from teranga.sales.editing import Editor
 from teranga.staff.wording import Wording
@@ -35,6 +36,10 @@ class Request:
     say: Wording
     editor: Editor
     uploads: Uploads
+
+    def require_owner(self) -> None:
+        if not self.account.is_owner:
+            raise OwnersOnlyError
 
     def fetch(self, message: Inbound) -> File:
         """Raise `MediaError` if her file cannot be had."""

@@ -1,11 +1,14 @@
 """Staff's accounts, and the logins that are open on them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from sqlalchemy import Connection, delete, insert, or_, select, update
 
 from teranga.store import erased_ids
-from teranga.store.schema import agents, logins
+from teranga.store.schema import agents, invitations, logins
+
+Role = Literal["owner", "agent"]
 
 
 @dataclass(frozen=True)
@@ -14,11 +17,16 @@ class Account:
     whatsapp: str | None
     telegram: str | None
     hours: str | None = None
+    role: Role = "owner"
+
+    @property
+    def is_owner(self) -> bool:
+        return self.role == "owner"
 
 
-_LISTED = select(agents.c.name, agents.c.whatsapp, agents.c.telegram, agents.c.hours).order_by(
-    agents.c.name
-)
+_LISTED = select(
+    agents.c.name, agents.c.whatsapp, agents.c.telegram, agents.c.hours, agents.c.role
+).order_by(agents.c.name)
 _WITH_A_PHONE = select(agents.c.name, agents.c.created_at).where(
     or_(agents.c.whatsapp.is_not(None), agents.c.telegram.is_not(None))
 )
@@ -73,7 +81,27 @@ def log_out(connection: Connection, token_hash: str) -> None:
     connection.execute(delete(logins).filter_by(token_hash=token_hash))
 
 
-def logged_in(connection: Connection, token_hash: str, now: float) -> str | None:
-    query = select(logins.c.agent).filter_by(token_hash=token_hash)
-    agent: str | None = connection.scalar(query.where(logins.c.expires_at > now))
-    return agent
+def logged_in(connection: Connection, token_hash: str, now: float) -> Account | None:
+    query = _LISTED.join(logins).where(logins.c.token_hash == token_hash, logins.c.expires_at > now)
+    row = connection.execute(query).first()
+    return Account(**row._asdict()) if row else None
+
+
+def invite(
+    connection: Connection, token_hash: str, role: Role, by: str | None, until: float
+) -> None:
+    row = {"token_hash": token_hash, "role": role, "invited_by": by, "expires_at": until}
+    connection.execute(insert(invitations), row)
+
+
+def invited_as(connection: Connection, token_hash: str, now: float) -> Role | None:
+    """An invitation holds while its giver is an owner or, if it has none, while nobody is."""
+    query = select(invitations).filter_by(token_hash=token_hash)
+    row = connection.execute(query.where(invitations.c.expires_at > now)).first()
+    owners = {account.name for account in listed(connection) if account.is_owner}
+    holds = row and (row.invited_by in owners if owners else row.invited_by is None)
+    return row.role if row and holds else None
+
+
+def withdraw_invitations(connection: Connection, **equal: object) -> None:
+    connection.execute(delete(invitations).filter_by(**equal))

@@ -305,6 +305,29 @@ agents = Table(
     Column("created_at", Double, nullable=False),
     # When she takes alerts, as she typed it. None for always.
     Column("hours", Text),
+    Column("role", Text, nullable=False, server_default="owner"),
+)
+
+# One-time links to a new account. One that nobody gave is for the very first.
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("invited_by", Text),
+    Column("expires_at", Double, nullable=False),
+)
+
+# Who changed the shop's settings, files or accounts, or took its data away.
+journal = Table(
+    "journal",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("agent", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 logins = Table(

@@ -18,10 +18,10 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 NO_CHROMIUM = "chromium is not on PATH"
 
 
-def new_agent(site, name=None):
+def new_agent(site, name=None, role="owner"):
     name = name or f"agent-{uuid.uuid4().hex[:6]}"
     database = SqliteDatabase(site.data / "teranga.db")
-    Accounts(database).add(name, PASSWORD)
+    Accounts(database).add(name, PASSWORD, role=role)
     database.engine.dispose()
     return name
 

@@ -76,9 +76,9 @@ class PhoneSite(Site):
 
 
 class Phone:
-    def __init__(self, site, name, **account):
+    def __init__(self, site, name, role="owner", **account):
         self.site, self.name, self.number = site, name, new_customer()
-        site.accounts.add(name, PASSWORD, whatsapp=f"+{self.number}", **account)
+        site.accounts.add(name, PASSWORD, whatsapp=f"+{self.number}", role=role, **account)
         self._read = set()
 
     def at_work(self):

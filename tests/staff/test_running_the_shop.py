@@ -4,6 +4,7 @@ import pytest
 
 from tests.rig.browser import path_of
 from tests.rig.buying import say
+from tests.rig.phone import Phone
 from tests.rig.site import new_customer
 from tests.rig.waiting import until
 
@@ -44,6 +45,14 @@ def test_a_price_and_a_stock_change_at_once_and_can_be_undone(shop, awa):
         awa.say(command)
         awa.hears(words)
     assert "19 500" in told(shop, "prix marmite 10 L")
+
+
+def test_an_agent_changes_no_price_from_her_phone(shop):
+    moussa = Phone(shop, "Moussa", role="agent")
+    for command in ("prix louche 900", "rupture louche", "fermé demain", "appliquer"):
+        moussa.say(command)
+        moussa.hears("propriétaire")
+    assert not shop.sql("SELECT 1 FROM edits")
 
 
 def test_a_new_list_shows_its_changes_and_then_beats_an_edit(shop, awa):

@@ -23,6 +23,7 @@ from teranga.app.parts import Parts
 from teranga.app.spending import budget_of
 from teranga.app.web.disks import low_disk_of, watch_disks
 from teranga.app.web.guards import Guards
+from teranga.app.web.operations import Install
 from teranga.app.web.refusals import documented, explain_errors
 from teranga.console.actions import action_routes
 from teranga.console.api.approvals import approval_routes
@@ -49,6 +50,11 @@ from teranga.console.pages import STATIC, Pages
 from teranga.console.records import Records
 from teranga.console.refusals import EXPLAINED, as_page, unknown_address
 from teranga.console.scripted import ScriptedForms
+from teranga.console.settings.install import install_routes
+from teranga.console.settings.joining import join_routes
+from teranga.console.settings.profile import profile_routes
+from teranga.console.settings.start import start_routes
+from teranga.console.settings.team import team_routes
 from teranga.console.teaching.files import file_routes
 from teranga.console.teaching.lessons import lesson_routes
 from teranga.console.teaching.trying import trial_routes
@@ -162,6 +168,11 @@ def _console(parts: Parts, live: Live) -> FastAPI:
         decision_routes(pages, page, parts.approvals),
         catalogue_routes(pages, parts.editor, parts.uploads),
         explanation_routes(pages),
+        join_routes(pages),
+        start_routes(pages, parts.uploads, parts.editor),
+        profile_routes(pages, parts.uploads),
+        team_routes(pages),
+        install_routes(pages, Install(parts), parts.data_dir),
         order_pages(pages, parts.order_book),
         event_routes(pages, page, live),
         lesson_routes(pages, parts.learning),

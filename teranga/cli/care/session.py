@@ -1,6 +1,7 @@
 """What each data care command needs around it."""
 
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,13 @@ def confirm(question: str, *, yes: bool) -> None:
     except typer.Abort:
         report("")
     raise CommandError("nothing was changed: answer yes, or pass --yes")
+
+
+def read_passphrase(*, twice: bool) -> str:
+    """From the terminal, or else a line of standard input."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    return str(typer.prompt("Passphrase", hide_input=True, confirmation_prompt=twice, err=True))
 
 
 def require_install(parts: Parts) -> None:

@@ -2,7 +2,7 @@
 
 import json as json_text
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -24,6 +24,7 @@ Telegram = Annotated[
 Hours = Annotated[
     str | None, typer.Option(help='When she takes alerts, such as "lun-ven 8h-18h; sam 9h-13h".')
 ]
+Role = Literal["owner", "agent"]
 FromStdin = Annotated[
     bool, typer.Option("--password-stdin", help="Read the password from standard input.")
 ]
@@ -36,20 +37,25 @@ def add(
     telegram: Telegram = None,
     from_stdin: FromStdin = False,
     hours: Hours = None,
+    role: Annotated[Role | None, typer.Option(help="Else owner for the first, then agent.")] = None,
 ) -> None:
     """Make an account."""
-    _accounts().add(name, _password(from_stdin), whatsapp, telegram, hours)
+    _accounts().add(name, _password(from_stdin), whatsapp, telegram, hours, role)
     show(f"{name} can now log in.")
 
 
 @app.command("set")
 def change(
-    name: Name, whatsapp: WhatsApp = None, telegram: Telegram = None, hours: Hours = None
+    name: Name,
+    whatsapp: WhatsApp = None,
+    telegram: Telegram = None,
+    hours: Hours = None,
+    role: Annotated[Role | None, typer.Option(help="Her new role.")] = None,
 ) -> None:
-    """Change her phone or her hours. An empty value, "", clears one."""
-    given = {"whatsapp": whatsapp, "telegram": telegram, "hours": hours}
+    """Change her phone, her hours or her role. An empty value, "", clears one."""
+    given = {"whatsapp": whatsapp, "telegram": telegram, "hours": hours, "role": role}
     if all(value is None for value in given.values()):
-        raise typer.BadParameter("give --whatsapp, --telegram or --hours")
+        raise typer.BadParameter("give --whatsapp, --telegram, --hours or --role")
     _accounts().change(name, **{key: value for key, value in given.items() if value is not None})
     show(f"{name} is changed.")
 

@@ -4,6 +4,7 @@ import json as json_text
 import os
 import shlex
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,18 +23,21 @@ Customer = Annotated[str, typer.Argument(help="The provider's id for them, such 
 
 def backup(
     file: Annotated[Path, typer.Argument(help="The file to write. An older backup is replaced.")],
+    encrypt: Annotated[
+        bool, typer.Option("--encrypt", help="With a passphrase, asked for or read from stdin.")
+    ] = False,
     yes: Yes = False,
     json: Json = False,
 ) -> None:
     """Save the whole install in one file, whether or not it is running.
 
     It holds conversations, tickets, approvals, accounts, media, waiting messages, the shop's
-    files and the generated secrets, but not .env. It is not encrypted.
+    files and the generated secrets, but not .env.
     """
     from teranga.app.parts import Parts
     from teranga.cli.care.backup import take_backup
 
-    manifest = take_backup(Parts(), file, yes=yes)
+    manifest = take_backup(Parts(), file, yes=yes, encrypt=encrypt)
     if json:
         about = {"file": str(file), "bytes": file.stat().st_size}
         typer.echo(json_text.dumps(about | manifest.model_dump()))
@@ -53,10 +57,12 @@ def restore(
     """
     from teranga.app.parts import Parts
     from teranga.care.archive import reading
+    from teranga.care.sealing import is_sealed, opened
     from teranga.cli.care.restore import restore_backup
-    from teranga.cli.care.session import explained_care
+    from teranga.cli.care.session import explained_care, read_passphrase
 
-    with explained_care(), reading(file) as backup:
+    source = opened(file, read_passphrase(twice=False)) if is_sealed(file) else nullcontext(file)
+    with explained_care(), source as plain, reading(plain) as backup:
         if folder := os.environ.get("TERANGA_SHOP_DIR", "").strip():
             Path(folder).mkdir(parents=True, exist_ok=True)  # the settings refuse a missing one
         restored = restore_backup(Parts(), backup, yes=yes)

@@ -23,6 +23,7 @@ def up() -> None:
     from teranga.app.processes.stack import running
     from teranga.app.processes.supervisor import stop_signal
     from teranga.app.web.server import address_of, listen
+    from teranga.staff.accounts import Accounts
 
     parts = _ready_parts()
     listen(parts.settings).close()  # a port that is taken is best said before anything starts
@@ -36,6 +37,10 @@ def up() -> None:
         token = "TERANGA_API_TOKEN" if parts.settings.api_token else parts.data_dir / "api_token"
         typer.echo(f"Teranga is at {address_of(parts.settings)}")
         typer.echo(f"The API token is in {token}")
+        if not (accounts := Accounts(parts.database)).listed():
+            origin = (parts.settings.public_url or address_of(parts.settings)).rstrip("/")
+            link = f"{origin}/join/{accounts.invite('owner', None)}"
+            typer.echo(f"Open the shop with this link, which works once: {link}")
         stack.watch(until=stopping.is_set)
 
 

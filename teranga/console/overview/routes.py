@@ -64,14 +64,16 @@ def overview_routes(
         queue.set_paused(paused, agent)
         return RedirectResponse(f"/overview?days={days}", 303)
 
-    @router.get("/{name}.csv", dependencies=[Depends(pages.agent)])
+    @router.get("/{name}.csv", dependencies=[Depends(pages.owner)])
     def export(
+        request: Request,
         name: Literal["orders", "tickets", "messages"],
         days: Days | Literal["365"] = "7",
         language: Language | None = None,
     ) -> Response:
         period = Period.ending(database.now(), int(days), profile().timezone)
         file_name = f"{name}_{period.days[0]}_{period.days[-1]}.csv"
+        pages.record(request, "export", file_name)
         return StreamingResponse(
             csv_chunks(database, EXPORTS[name], period.span, period.zone, language),
             media_type="text/csv",

@@ -57,7 +57,7 @@
   let posting = false;
   document.addEventListener("submit", async (event) => {
     const { target: form, submitter } = event;
-    if (form.method !== "post") return;
+    if (form.method !== "post" || "download" in form.dataset) return;
     event.preventDefault();
     if (posting || (submitter?.dataset.leaves && box().text.value.trim() && !confirm(submitter.dataset.leaves))) return;
     const action = submitter?.getAttribute("formaction") || form.getAttribute("action");

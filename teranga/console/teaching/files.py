@@ -26,7 +26,7 @@ UPLOAD_PATH = "/bot/files"
 
 
 def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> APIRouter:
-    router = APIRouter(prefix=UPLOAD_PATH, dependencies=[Depends(pages.agent)])
+    router = APIRouter(prefix=UPLOAD_PATH, dependencies=[Depends(pages.owner)])
 
     listing = partial(_listing, pages, uploads, read)
 
@@ -40,7 +40,7 @@ def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> API
             )
         except UploadError as error:
             return listing(request, error)
-        return _after(upload)
+        return _after(pages, request, upload)
 
     @router.get("")
     def show(request: Request, saved: str = "", count: int = 0) -> Response:
@@ -65,6 +65,7 @@ def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> API
     def remove(request: Request, name: Annotated[str, Form()]) -> Response:
         try:
             uploads.remove(name)
+            pages.record(request, "file_removed", name)
         except UploadError as error:
             return listing(request, error)
         return RedirectResponse(UPLOAD_PATH, 303)
@@ -79,7 +80,9 @@ def file_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> API
     ) -> Response:
         try:
             if use or add:
-                return _after(uploads.put_back(use or add, replaces if use else None))
+                return _after(
+                    pages, request, uploads.put_back(use or add, replaces if use else None)
+                )
         except UploadError as error:
             return listing(request, error)
         uploads.discard(discard)
@@ -117,7 +120,9 @@ def _listing(
     return response
 
 
-def _after(upload: Upload) -> Response:
+def _after(pages: Pages, request: Request, upload: Upload) -> Response:
     """A redirect, so that reloading the page sends nothing again."""
+    if not upload.pending_id:
+        pages.record(request, "file_saved", upload.name)
     query = "" if upload.pending_id else urlencode({"saved": upload.name, "count": upload.count})
     return RedirectResponse(f"{UPLOAD_PATH}?{query}", 303)

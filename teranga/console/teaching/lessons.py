@@ -146,7 +146,7 @@ def lesson_routes(pages: Pages, learning: Learning) -> APIRouter:
         learning.correct(seq, agent, None if fault == "wrong" else fault)
         return RedirectResponse(f"{local_path(back)}#message-{seq}", 303)
 
-    @router.get("/faq.csv", dependencies=reading)
+    @router.get("/faq.csv", dependencies=[Depends(pages.owner)])
     def export() -> Response:
         table = csv_bytes([("question", "réponse"), *_faq_rows(learning.learned())], first=True)
         return Response(table, media_type="text/csv", headers=attachment("faq-apprise.csv"))

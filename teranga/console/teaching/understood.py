@@ -23,7 +23,7 @@ SHOWN = 300
 
 
 def understood_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) -> APIRouter:
-    router = APIRouter(prefix=PATH, dependencies=[Depends(pages.agent)])
+    router = APIRouter(prefix=PATH, dependencies=[Depends(pages.owner)])
 
     def shop_with(name: str) -> Shop:
         if f"knowledge/{name}" not in uploads.files():
@@ -66,6 +66,7 @@ def understood_routes(pages: Pages, uploads: Uploads, read: Callable[[], Shop]) 
     async def change_roles(request: Request, name: str) -> Response:
         typed = {field: str(value) for field, value in (await request.form()).items()}
         await run_in_threadpool(change, name, typed)
+        await run_in_threadpool(pages.record, request, "columns", name)
         return RedirectResponse(f"{PATH}?{urlencode({'name': name})}", 303)
 
     return router
