@@ -17,7 +17,7 @@ from graphs.rag import RagGraph
 from graphs.state import WINDOW, RoutingState
 from teranga.domain.basket import Basket, Talk
 from teranga.domain.messages import Outcome
-from teranga.domain.moves import Move
+from teranga.domain.moves import Move, Reading
 from teranga.domain.text import cut
 from teranga.domain.tickets import Reason
 from teranga.knowledge.library import Library
@@ -63,8 +63,8 @@ class Nodes:
             )
             heard = self.model.classify(asked)
         # What the catalogue lacks, the shop's own retriever may know.
-        if self.has_own_retriever and all(m.kind == "unlisted" for m in heard.reading.moves):
-            heard = Heard(heard.route)
+        if self.has_own_retriever and {move.kind for move in heard.reading.moves} == {"unlisted"}:
+            heard, reading = Heard(heard.route), Reading()
         sells = heard.route == "simple" and bool(heard.reading.moves or (basket and talk.asks))
         # A hosted model that made no move is shown what the local reader would have answered.
         quoted = (

@@ -194,7 +194,7 @@ class Commit:
                 said = transcript.record(
                     self.connection, conversation.id, arrival.message, arrival.at
                 )
-                seq = seqs[said.id] = said.seq
+                seq = seqs[arrival.message.id] = said.seq
                 for file in arrival.files:
                     media.add(self.connection, seq, file)
                 events.add_for_message(self.connection, "message.created", said, self.now)

@@ -17,7 +17,7 @@ from teranga.console.pages import Pages
 from teranga.console.refusals import REFUSED, Refusal
 from teranga.domain.catalogue import Variant
 from teranga.domain.edits import announced
-from teranga.domain.limits import BadInputError
+from teranga.domain.limits import FieldError
 from teranga.domain.quoting import Quoting
 from teranga.domain.refunds import AmountError
 from teranga.knowledge.naming import variants_named
@@ -166,5 +166,5 @@ def _variant(editor: Editor, variant_id: str) -> Variant:
 def _stock_in(form: Typed) -> int | None:
     count = "".join(form.count.split())[:12]
     if count and not count.isdecimal():
-        raise BadInputError("a count is a whole number")
+        raise FieldError("count", "a count is a whole number")
     return 0 if form.stock == "out" else int(count) if count else None

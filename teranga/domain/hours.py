@@ -15,7 +15,8 @@ from teranga.domain.text import fold
 _DAYS = ["lun mon", "mar tue", "mer wed", "jeu thu", "ven fri", "sam sat", "dim sun"]
 _TIME = r"([01]?\d|2[0-4])(?: ?[h:] ?([0-5]\d)?)?"
 _SPAN = re.compile(rf"(?:de )?{_TIME} ?(?:-|–|a|to) ?{_TIME}")
-_DAYS_THEN_TIMES = re.compile(r"(?:du )?(\D*?)[ :]*(?:de )?(\d[^;]*)")
+_DAYS_THEN_TIMES = re.compile(r"(?:du )?(\D*?)[ :]*(?:de )?(\d[^;]*|ferme|closed)")
+_DAY = re.compile(r"(-|–|_| au? | to )? ?([a-z]{3,})")
 
 
 class OpeningHours(RootModel[dict[str, str]]):
@@ -31,15 +32,21 @@ class OpeningHours(RootModel[dict[str, str]]):
         """From one line, such as `lun-ven 8h-18h; sam 9h-13h`. With no day, every day."""
         parts = [part.strip() for part in re.split(r"[;\n]", fold(line)) if part.strip()]
         found = [match for part in parts if (match := _DAYS_THEN_TIMES.fullmatch(part))]
-        if found and len(found) == len(parts):
-            with suppress(ValueError):
-                return cls({match[1] or "lun-dim": match[2] for match in found})
+        times: dict[str, list[str]] = {}
+        days = "lun-dim"
+        for match in found:
+            times.setdefault(days := match[1] or days, []).append(match[2])
+        with suppress(ValueError):
+            hours = cls({days: ", ".join(spans) for days, spans in times.items()})
+            if len(found) == len(parts) and any(hours.spans.values()):
+                return hours
         raise FieldError("hours", 'hours should look like "lun-ven 8h-18h; sam 9h-13h"')
 
     @property
     def line(self) -> str:
         """As `typed` reads it."""
-        return "; ".join(f"{days} {times}" for days, times in self.root.items() if _spans(times))
+        parts = (f"{days} {times or 'fermé'}" for days, times in self.root.items())
+        return "; ".join(parts)
 
     @cached_property
     def spans(self) -> dict[int, list[tuple[timedelta, timedelta]]]:
@@ -55,15 +62,20 @@ class OpeningHours(RootModel[dict[str, str]]):
         return now
 
 
-def _days(names: str) -> list[int]:
-    def day(name: str) -> int:
-        for number, prefixes in enumerate(_DAYS):
-            if name.strip()[:3] in prefixes.split():
-                return number
-        raise ValueError(f"{name} is not a day of the week")
-
-    first, *last = map(day, re.split(r"-|_| au | to ", fold(names)))
-    return [(first + step) % 7 for step in range(((last or [first])[-1] - first) % 7 + 1)]
+def _days(names: str) -> set[int]:
+    """Such as `lun-ven`, `lun, mer et ven` or `lun-sam sauf mer`."""
+    named, *excepted = re.split(r" sauf | except ", fold(names), maxsplit=1)
+    days: list[int] = []
+    for until, name in _DAY.findall(named):
+        day = next((number for number, both in enumerate(_DAYS) if name[:3] in both.split()), None)
+        if day is not None:
+            first = days[-1] if until and days else day
+            days += [(first + step) % 7 for step in range((day - first) % 7 + 1)]
+        elif until:
+            raise ValueError(f"{name} is not a day of the week")
+    if not days:
+        raise ValueError(f"{named} is not a day of the week")
+    return set(days).difference(*map(_days, excepted))
 
 
 def _spans(times: str) -> list[tuple[timedelta, timedelta]]:

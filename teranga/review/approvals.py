@@ -140,6 +140,8 @@ class Approvals:
             now, args = self._database.now(), approval.args | (args or {})
             if verdict != "reject":
                 args = _checked(approval.action, args, self._profile())
+                if verdict == "edit" and not is_owner and self._is_raised(approval, args):
+                    raise OwnersOnlyError
             approval = approvals.change(
                 connection,
                 approval,
@@ -151,6 +153,12 @@ class Approvals:
             )
             events.add(connection, "approval.decided", approval, now)
         return self._told(approval)
+
+    def _is_raised(self, approval: Approval, args: dict[str, Any]) -> bool:
+        """To raise a refund is to propose one."""
+        parse = self._profile().currency.parse
+        before, after = (parse(str(one.get("amount", ""))) for one in (approval.args, args))
+        return approval.action == "refund" and bool(before) and (not after or after > (before or 0))
 
     def mark_done(self, approval_id: int, agent: str) -> Approval:
         """Record that a person has carried it out, and tell the customer once."""

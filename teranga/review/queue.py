@@ -64,6 +64,8 @@ class ReviewQueue:
         agent: str = "",
         after: int | None = None,
     ) -> list[Ticket]:
+        if after and not status:  # else a ticket closed between two pages would skip the open ones
+            raise BadInputError("after goes with a status")
         hers = [schema.tickets.c.agent == checked_id(agent, "agent")] if agent else []
         with self._database.read() as connection:
             last = _existing(connection, after) if after else None

@@ -91,13 +91,20 @@ class Accounts:
         if _named(connection, typed.name):
             raise FieldError("name", "there is already an agent of that name")
         accounts.add(connection, _checked(connection, typed), hashed, self._database.now())
+        if typed.is_owner:
+            accounts.withdraw_invitations(connection, invited_by=None)
 
-    def change(self, name: str, **given: Any) -> None:
+    def change(self, name: str, password: str = "", **given: Any) -> None:
         """Set her `whatsapp`, `telegram`, `hours` or `role`. An empty one is cleared."""
+        hashed = password and _hashed(password)
         with self._database.write() as connection:
             name = _existing(connection, name)
             account = next(found for found in accounts.listed(connection) if found.name == name)
-            accounts.change(connection, _checked(connection, replace(account, **given)))
+            accounts.change(connection, account := _checked(connection, replace(account, **given)))
+            if hashed:
+                accounts.set_password(connection, name, hashed)
+            if not account.is_owner:
+                accounts.withdraw_invitations(connection, invited_by=name)
 
     def set_password(self, name: str, password: str) -> None:
         hashed = _hashed(password)
@@ -108,6 +115,7 @@ class Accounts:
         """Her tickets go back to the queue, or their customers would wait for her."""
         with self._database.write() as connection:
             accounts.remove(connection, name := _existing(connection, name))
+            accounts.withdraw_invitations(connection, invited_by=name)
             for ticket in tickets.listed(connection, "claimed", 100_000):
                 if ticket.agent == name:
                     ownership.release(connection, ticket, self._database.now())

@@ -54,7 +54,7 @@ def listed(
 ) -> list[Ticket]:
     """Unfinished tickets, most urgent first, then closed ones, latest first."""
     found, row = [], tickets.c
-    if status != "closed" and not (after and after.closed_at and status is None):
+    if status != "closed":
         query = _UNFINISHED.where(row.status == status) if status else _UNFINISHED
         query = query.where(tuple_(row.rank, row.id) > (after.rank, after.id)) if after else query
         found += _fetch(

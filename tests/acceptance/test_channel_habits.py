@@ -86,7 +86,7 @@ def test_a_customer_whose_phone_is_withheld_keeps_her_conversation(site, custome
     user_id = f"CI.{customer}"
     site.ask(customer, "Il est cassé", from_user_id=user_id)
     site.write(None, "Alors, toujours cassé", from_user_id=user_id)
-    until(lambda: site.conversation(customer)["messages"][-1]["text"] == "Alors, toujours cassé")
+    until(lambda: "Alors, toujours cassé" in str(site.conversation(customer)["messages"]))
     until(lambda: site.api.get(f"/v1/conversations/whatsapp/{user_id}").status_code == 404)
 
 

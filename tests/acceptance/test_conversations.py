@@ -45,7 +45,8 @@ def test_an_open_ticket_is_announced_once_and_plain_questions_are_still_answered
     ticket = site.ticket_for(customer)
     for text in ("Le pilon aussi est cassé", "Et le football ?", "echo question simple"):
         site.ask(customer, text)
-    assert site.meta.texts(customer)[1:] == ["echo question simple"]
+    reminded, answered = site.meta.texts(customer)[1:]
+    assert ("toujours auprès de l'équipe" in reminded, answered) == (True, "echo question simple")
     assert site.conversation(customer)["ticket"]["id"] == ticket
 
 

@@ -63,7 +63,12 @@ def test_hosts_keep_the_promises_and_share_media_logins_and_the_shop(postgres, o
     customer = new_customer()
     write_as(site, customer, "Aïssatou", "Mon mortier est arrivé cassé !")
     site.ask(customer, type="image", image={"id": site.meta.host(PHOTO, "image/png")})
-    assert site.run("agents", "add", "awa", "--password-stdin", input=PASSWORD).returncode == 0
+    assert (
+        site.run(
+            "agents", "add", "awa", "--role", "owner", "--password-stdin", input=PASSWORD
+        ).returncode
+        == 0
+    )
     elsewhere = SimpleNamespace(url=f"http://127.0.0.1:{hosts.ports[1]}")
     with Desk(site, "awa") as first, Desk(elsewhere) as second:
         assert first.log_in().status_code == 303

@@ -71,7 +71,7 @@ def test_everything_survives_sqlite_to_postgresql_and_back(install, tmp_path):
     for parts in (second, third):
         with parts.database.write() as connection:
             new = conversations.create(connection, Address("api", "new"), 0)
-            assert transcript.record(connection, new.id, Inbound("api", "new", "m"), 0) == 501
+            assert transcript.record(connection, new.id, Inbound("api", "new", "m"), 0).seq == 501
 
 
 def test_a_stopped_installs_waiting_messages_are_saved(install, tmp_path):

@@ -118,7 +118,7 @@ def test_accounts_stay_as_the_install_has_them(install, tmp_path, engine):
     assert restore(parts, tmp_path / "saved", yes=True).accounts_added == []
 
     assert [account.name for account in accounts.listed()] == ["Binta", "Moussa"]
-    assert (accounts.logged_in(ended), accounts.logged_in(current)) == (None, "Moussa")
+    assert (accounts.logged_in(ended), accounts.logged_in(current).name) == (None, "Moussa")
     assert accounts.log_in("Moussa", "ancien secret") is None
     assert sql(parts, "SELECT id FROM tickets WHERE status = 'claimed'") == []
 

@@ -17,7 +17,7 @@ class Payers:
     def __init__(self, site):
         self.site, self.wave, self.orders = site, Wave(), []
         site.environment |= self.wave.settings | {"TERANGA_PUBLIC_URL": site.url}
-        added = site.run("agents", "add", "awa", "--whatsapp", OWNER, "--password-stdin", input="un mot de passe")  # fmt: skip
+        added = site.run("agents", "add", "patronne", "--whatsapp", OWNER, "--password-stdin", input="un mot de passe")  # fmt: skip
         assert added.returncode == 0, added.stderr
 
     def again(self, call):

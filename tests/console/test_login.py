@@ -13,7 +13,15 @@ def test_accounts_are_managed_with_no_redis(own_site):
     assert site.run(*add, input=PASSWORD + "\n").returncode == 0
     listed = json.loads(site.run("agents", "list", "--json").stdout)
     assert listed == {
-        "agents": [{"name": "awa", "whatsapp": "+221770000101", "telegram": None, "hours": None}]
+        "agents": [
+            {
+                "name": "awa",
+                "whatsapp": "+221770000101",
+                "telegram": None,
+                "hours": None,
+                "role": "owner",
+            }
+        ]
     }
     assert site.sql("SELECT password_hash FROM agents")[0][0].startswith("$argon2id$")
 

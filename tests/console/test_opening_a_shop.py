@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.console.test_browser import check, press
 from tests.rig.browser import PASSWORD, PHONE, Desk, new_agent, path_of
-from tests.rig.site import TERANGA
+from tests.rig.site import TERANGA, new_customer
 from tests.rig.waiting import until
 
 READ = ["/settings", "/start", "/start/qr.png", "/bot/files", "/bot/faq.csv", "/overview/orders.csv", "/bot/files/understood?name=articles.csv", "/bot/files/download?name=orders.csv", *(f"/settings/{name}" for name in ("team", "channels", "backup", "journal"))]  # fmt: skip
@@ -36,11 +36,13 @@ def test_from_the_printed_link_to_a_first_order(own_site, chromium, tmp_path):
     press(page, "Envoyer la liste")
     expect(page.locator("#understood")).to_contain_text("Beurre de karité : 2 000 F")
     check(page)
+    expect(page.get_by_label("Ou tapez")).to_have_value(re.compile("Encens 750"))
     page.get_by_role("link", name="Continuer").click()
 
     def knows_her_prices():
-        site.api.post("/v1/messages", json={"customer": "probe", "text": "prix savon noir"})
-        return "500 F" in site.settled("probe", "api")["messages"][-1]["text"]
+        probe = new_customer()
+        site.api.post("/v1/messages", json={"customer": probe, "text": "prix savon noir"})
+        return "500 F" in site.settled(probe, "api")["messages"][-1]["text"]
 
     until(knows_her_prices)
     page.get_by_role("link", name="Ouvrir le chat").click()
@@ -82,6 +84,10 @@ def test_every_owners_route_refuses_an_agent(site, desk, customer):
         assert [
             one.submit(f"/approvals/{approval}/accept").status_code for one in (agent, desk)
         ] == [403, 303]
+        desk.submit(f"{path_of(site, customer)}/refund", order="CA-2", amount="500")
+        [(his,)] = site.sql("SELECT max(id) FROM approvals WHERE proposed_by = ?", desk.name)
+        edits = (agent.submit(f"/approvals/{his}/edit", amount=sum_) for sum_ in ("900", "400"))
+        assert [edit.status_code for edit in edits] == [403, 303]
         assert [
             desk.submit("/settings/team/remove", account=name).status_code
             for name in (desk.name, agent.name)

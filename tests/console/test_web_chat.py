@@ -97,7 +97,7 @@ def test_a_repeat_is_recorded_once_and_only_its_visitor_reads_it(site, client):
         assert client.post("/chat/messages", json={"id": "a", "text": "echo un"}).is_success
     site.settled(visitor, "web")
     asked, answered = history(client)
-    assert set(answered) == {"seq", "id", "author", "at", "text", "links", "options"}
+    assert set(answered) == {"seq", "id", "author", "at", "kind", "text", "links", "options"}
     assert history(client, asked["seq"]) == [answered]
     other = join(client)
     assert history(client) == []

@@ -23,7 +23,6 @@ def up() -> None:
     from teranga.app.processes.stack import running
     from teranga.app.processes.supervisor import stop_signal
     from teranga.app.web.server import address_of, listen
-    from teranga.staff.accounts import Accounts
 
     parts = _ready_parts()
     listen(parts.settings).close()  # a port that is taken is best said before anything starts
@@ -37,11 +36,21 @@ def up() -> None:
         token = "TERANGA_API_TOKEN" if parts.settings.api_token else parts.data_dir / "api_token"
         typer.echo(f"Teranga is at {address_of(parts.settings)}")
         typer.echo(f"The API token is in {token}")
-        if not (accounts := Accounts(parts.database)).listed():
-            origin = (parts.settings.public_url or address_of(parts.settings)).rstrip("/")
-            link = f"{origin}/join/{accounts.invite('owner', None)}"
-            typer.echo(f"Open the shop with this link, which works once: {link}")
+        _invite_an_owner(parts)
         stack.watch(until=stopping.is_set)
+
+
+def _invite_an_owner(parts: "Parts") -> None:
+    from teranga.app.web.server import address_of
+    from teranga.staff.accounts import Accounts
+
+    accounts, public = Accounts(parts.database), parts.settings.public_url
+    if any(account.is_owner for account in accounts.listed()):
+        return
+    origin, token = public or address_of(parts.settings), accounts.invite("owner", None)
+    typer.echo(f"Open the shop with this link, which works once: {origin.rstrip('/')}/join/{token}")
+    if not public:
+        typer.echo("For a link that opens on a phone, set TERANGA_PUBLIC_URL.")
 
 
 def web() -> None:

@@ -50,7 +50,7 @@ def ticket_routes(queue: ReviewQueue, live: Live) -> APIRouter:
         agent: str = "",
         after: int | None = None,
     ) -> TicketList:
-        """Unfinished tickets, most urgent first, then closed ones. `after` ends the last page."""
+        """Unfinished tickets, most urgent first, then closed ones. `after` needs a `status`."""
         found = queue.tickets(status or None, limit, agent=agent, after=after)
         return TicketList(tickets=list(map(TicketView.of, found)))
 

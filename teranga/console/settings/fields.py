@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, MutableMapping
 from decimal import Decimal, InvalidOperation
-from functools import reduce
+from itertools import takewhile
 from typing import Any
 
-import tomlkit
 from babel.core import get_global
 from pydantic import ValidationError
 from tomlkit import TOMLDocument
@@ -26,6 +25,8 @@ SECTIONS = {
 TABLES = ("urgent", "canned", "wording.fr", "wording.en")
 SWITCHES = {"payment.cash", "take_orders"}
 _NUMBERS = {"reply_within_hours", "idle_minutes", "summary_hour"}
+# Of a country's several zones, Babel's first can be a remote one.
+_MAIN_ZONES = {"CD": "Africa/Kinshasa", "CA": "America/Toronto", "US": "America/New_York"}
 
 
 def shown(profile: Profile, path: str) -> Any:
@@ -57,7 +58,9 @@ def _set(document: TOMLDocument, path: str, text: str) -> None:
     table = _table(document, parents)
     if path == "hours":
         hours, table = OpeningHours.typed(text).root if text else {}, _table(document, [name])
-        for days in table.keys() - hours.keys():
+        # A later line overrides an earlier one, so only lines that stay in order are kept.
+        in_order = takewhile(lambda pair: pair[0] == pair[1], zip(table, hours, strict=False))
+        for days in table.keys() - dict(in_order):
             del table[days]
         table.update(hours)
     elif path in _NUMBERS:
@@ -69,23 +72,27 @@ def _set(document: TOMLDocument, path: str, text: str) -> None:
     if path == "country" and document.get("timezone") not in (
         zones := get_global("territory_zones").get(text, ["UTC"])
     ):
-        document["timezone"] = zones[0]
+        document["timezone"] = _MAIN_ZONES.get(text, zones[0])
 
 
 def _rows(document: TOMLDocument, path: str, typed: Mapping[str, str]) -> dict[str, str]:
     """A row whose key is emptied goes."""
     table, changed = _table(document, path.split(".")), {}
-    for row in (name.removeprefix("key.") for name in typed if name.startswith("key.")):
-        key, text, was_key, was_text = (
+    rows = {
+        row: [
             storable(as_typed(typed.get(f"{part}.{row}", "")))
             for part in ("key", "text", "was.key", "was.text")
-        )
-        if (key, text) == (was_key, was_text):
-            continue
-        if not (key or was_key):
-            raise FieldError(f"key.{row}")
+        ]
+        for row in (name.removeprefix("key.") for name in typed if name.startswith("key."))
+    }
+    for key, _, was_key, _ in rows.values():
         if key != was_key:
             table.pop(was_key, None)
+    for row, (key, text, was_key, was_text) in rows.items():
+        if (key, text) == (was_key, was_text):
+            continue
+        if not (key or was_key) or (key != was_key and key in table):
+            raise FieldError(f"key.{row}")
         if key:
             table[key] = text
         changed[f"{path}.{key or was_key}"] = text if key else ""
@@ -94,7 +101,10 @@ def _rows(document: TOMLDocument, path: str, typed: Mapping[str, str]) -> dict[s
 
 
 def _table(document: TOMLDocument, names: list[str]) -> MutableMapping[str, Any]:
-    return reduce(lambda table, name: table.setdefault(name, tomlkit.table()), names, document)
+    table: MutableMapping[str, Any] = document
+    for name in names:
+        table = table.setdefault(name, {})
+    return table
 
 
 def _number(path: str, text: str) -> float:

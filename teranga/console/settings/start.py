@@ -38,20 +38,19 @@ def start_routes(pages: Pages, uploads: Uploads, editor: Editor) -> APIRouter:
 
     def save_prices(request: Request, form: FormData) -> Response:
         file, text = form.get("file"), str(form.get("list", ""))
-        is_chosen = isinstance(file, UploadFile) and bool(file.filename)
-        name, data = (
-            (file.filename or "", file.file.read())
-            if isinstance(file, UploadFile) and is_chosen
-            else (TYPED_LIST, text.encode())
-        )
-        try:
-            upload = uploads.save(name, data, as_orders=False)
-        except UploadError as error:
-            refusal = Refusal(422, "said", error.said(pages.language(request)), "list")
-            return page(request, refusal=refusal, typed={"form": "prices", "list": text})
-        if upload.pending_id:
-            return RedirectResponse(UPLOAD_PATH, 303)
-        pages.record(request, "file_saved", upload.name)
+        # A file that ends in mid-line is taken for one still being written, and read later.
+        sent = {TYPED_LIST: f"{text.strip()}\n".encode()} if text.strip() else {}
+        if isinstance(file, UploadFile) and file.filename:
+            sent[file.filename] = file.file.read()
+        for name, data in (sent or {TYPED_LIST: b""}).items():
+            try:
+                upload = uploads.save(name, data, as_orders=False)
+            except UploadError as error:
+                refusal = Refusal(422, "said", error.said(pages.language(request)), "list")
+                return page(request, refusal=refusal, typed={"form": "prices", "list": text})
+            if upload.pending_id:
+                return RedirectResponse(UPLOAD_PATH, 303)
+            pages.record(request, "file_saved", upload.name)
         return RedirectResponse("/start?step=prices", 303)
 
     @router.get("")
@@ -96,7 +95,9 @@ def _progress(pages: Pages, uploads: Uploads, editor: Editor, request: Request) 
     with pages.database.read() as connection:
         placed = orders.listed(connection, 1)
     is_named = shop.profile.hours.root or journal.latest(pages.database, 1, action="opened")
+    typed_list = uploads.files().get(f"knowledge/{TYPED_LIST}")
     return {
+        "typed_list": typed_list.read_text("utf-8", "replace") if typed_list else "",
         "done": {
             "shop": is_named,
             "prices": own,

@@ -77,13 +77,9 @@ def change_account(pages: Pages, request: Request, name: str, typed: dict[str, s
             raise FieldError("role")
     if number := given.get("whatsapp"):
         given["whatsapp"] = canonical_phone(number, pages.profile().country) or number
-    if password := typed.get("password"):
-        pages.accounts.set_password(name, password)
-    pages.accounts.change(name, **given)
-    changed = [f"{field} = {value}" for field, value in given.items()] + ["password"] * bool(
-        password
-    )
-    if changed:
+    pages.accounts.change(name, password := typed.get("password", ""), **given)
+    changed = [f"{field} = {value}" for field, value in given.items()]
+    if changed := [*changed, "password"] if password else changed:
         pages.record(request, "account_changed", f"{name} : {' ; '.join(changed)}")
 
 
