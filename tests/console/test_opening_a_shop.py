@@ -86,7 +86,10 @@ def test_every_owners_route_refuses_an_agent(site, desk, customer):
         ] == [403, 303]
         desk.submit(f"{path_of(site, customer)}/refund", order="CA-2", amount="500")
         [(his,)] = site.sql("SELECT max(id) FROM approvals WHERE proposed_by = ?", desk.name)
-        edits = (agent.submit(f"/approvals/{his}/edit", amount=sum_) for sum_ in ("900", "400"))
+        edits = (
+            agent.submit(f"/approvals/{his}/edit", **{"arg.amount": sum_})
+            for sum_ in ("900", "400")
+        )
         assert [edit.status_code for edit in edits] == [403, 303]
         assert [
             desk.submit("/settings/team/remove", account=name).status_code
