@@ -14,6 +14,7 @@ from teranga.adapters.base import Adapter
 from teranga.app.channels import build_adapters, build_providers
 from teranga.app.owner_only import close_data_folder, close_database
 from teranga.app.processes.embedded_redis import embedded_url
+from teranga.app.retirement import Retirement
 from teranga.care.shop_sync import ShopSync
 from teranga.knowledge.profile_file import EXAMPLE_SHOP, ProfileFile
 from teranga.knowledge.watched import write_whole
@@ -137,6 +138,7 @@ class Parts:
         path = self.sqlite_path
         if not path.parent.is_dir():
             raise SettingError("DATABASE_URL names a folder that does not exist")
+        Retirement(path).refuse()
         close_database(path)
         return SqliteDatabase(path)
 

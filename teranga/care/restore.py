@@ -1,5 +1,6 @@
 """Puts a staged backup in the place of an install's data, in one transaction."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -57,7 +58,7 @@ def restore(
             forgotten = keeping.erase_again(connection, backup)
         version = _highest_version(connection)
         handled = _handled_since(connection, staged)
-        _replace(connection, staged, report)
+        replace_data(connection, staged.database, staged.backup.manifest.last_ids, report)
         now = database.now()
         for message, arrived_at in handled:
             _record_only(connection, message, arrived_at, now)
@@ -111,19 +112,21 @@ def _handled_since(connection: Connection, staged: Staged) -> list[tuple[Inbound
     return handled
 
 
-def _replace(connection: Connection, staged: Staged, report: Report) -> None:
+def replace_data(
+    connection: Connection, database: Database, last_ids: Mapping[str, int], report: Report
+) -> None:
+    """Replace the rows and threads by those of another database."""
     tables = carried_tables()
     for table in reversed(tables):
         if table is not schema.erased_ids:
             connection.execute(delete(table))
     threads.erase(connection, threads.ids(connection))
-    with staged.database.read() as source:
+    with database.read() as source:
         for table in tables:
             add = erased_ids.ADD if table is schema.erased_ids else insert(table)
             for batch in rows.batches(table, counted(rows.read(source, table), table.name, report)):
                 connection.execute(add, batch)
-            last = staged.backup.manifest.last_ids.get(table.name, 0)
-            numbering.continue_after(connection, table, last)
+            numbering.continue_after(connection, table, last_ids.get(table.name, 0))
         checkpoints.write(connection, counted(checkpoints.read(source), "threads", report))
 
 

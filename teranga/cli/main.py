@@ -41,6 +41,7 @@ for command in (
     explain.explain,
     data.backup,
     data.restore,
+    data.move,
     data.export,
     data.forget,
     chat.chat,

@@ -105,18 +105,21 @@ class Mailboxes:
     def letters(self, address: Address) -> list[Letter]:
         return self.peek(address, 0)  # Redis reads the index -1 as the last
 
-    def put_back(self, address: Address, letters: Sequence[Letter]) -> int:
-        """Add those of a backup's letters that have left, ahead of what has come since.
+    def put_back(
+        self, address: Address, letters: Sequence[Letter], *, in_doubt: bool = True
+    ) -> int:
+        """Add those of the letters that are not here, ahead of what has come since.
 
-        Each keeps its time of arrival. Return how many are messages, now flagged as restored.
+        Each keeps its time of arrival. Messages `in_doubt` may have been answered elsewhere, and
+        are flagged as restored. Return how many were.
         """
         present = {letter.raw for letter in self.letters(address)}
-        is_chore = address.channel == CHORE_CHANNEL
-        left = (x.raw if is_chore else x.as_restored() for x in letters if x.raw not in present)
+        flagged = in_doubt and address.channel != CHORE_CHANNEL
+        left = (x.as_restored() if flagged else x.raw for x in letters if x.raw not in present)
         if missing := [raw for raw in left if raw not in present]:
             self.redis.lpush(mail_key(address), *reversed(missing))
         self.wake(address)
-        return 0 if is_chore else len(missing)
+        return len(missing) if flagged else 0
 
     def withdraw_jobs(self, address: Address) -> None:
         """A job names its conversation. One that was needed is made again by the sweeper."""

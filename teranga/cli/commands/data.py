@@ -93,6 +93,35 @@ def restore(
         show("If Teranga is running, restart it to use the backup's secrets and shop.", "yellow")
 
 
+def move(
+    database_url: Annotated[
+        str, typer.Option(envvar="NEW_DATABASE_URL", help="An empty PostgreSQL database.")
+    ],
+    redis_url: Annotated[
+        str, typer.Option(envvar="NEW_REDIS_URL", help="The Redis to go with it.")
+    ],
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """Move a SQLite install, running or not, to PostgreSQL and an outside Redis.
+
+    It stops the old install for good. What was waiting leaves from the new one.
+    """
+    from teranga.app.parts import Parts
+    from teranga.cli.care.move import move_install
+    from teranga.cli.care.session import explained_care
+
+    with explained_care():
+        waiting = move_install(Parts(), database_url, redis_url, yes=yes)
+    if json:
+        typer.echo(json_text.dumps({"waiting": waiting}))
+    else:
+        show(
+            f"The shop has moved, with {waiting} waiting in its queue."
+            " Set DATABASE_URL and REDIS_URL to the new addresses, and start Teranga."
+        )
+
+
 def export(channel: Channel, customer: Customer, json: Json = True) -> None:  # noqa: ARG001
     """Print everything that is held on one customer, as JSON. Their files are in base64."""
     from teranga.app.parts import Parts

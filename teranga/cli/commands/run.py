@@ -149,6 +149,7 @@ def _ready_parts() -> "Parts":
     from teranga.app.logs import set_up_logs
     from teranga.app.parts import Parts
     from teranga.app.processes import data_loss
+    from teranga.app.retirement import Retirement
 
     for typed, meant in slips():
         raise SettingError(f"{typed} is not a setting: did you mean {meant}?")
@@ -156,6 +157,9 @@ def _ready_parts() -> "Parts":
     set_up_logs(parts.settings.log_level)
     _ = parts.redis  # checks the address
     data_loss.refuse(parts.settings, data_loss.disk_fault(parts))
+    if not parts.settings.postgres_url:
+        _ = parts.database
+        Retirement(parts.sqlite_path).serve()
     return parts
 
 
