@@ -20,10 +20,10 @@ from teranga.domain.orders import UNNUMBERED
 from teranga.domain.paying import ways_to_pay
 from teranga.domain.profile import Profile
 from teranga.domain.quoting import Quoting
-from teranga.domain.tickets import Reason
+from teranga.domain.tickets import Reason, Ticket
 from teranga.domain.transfers import Claim
 from teranga.domain.wording import Language
-from teranga.review import alerts
+from teranga.review import alerts, ratings
 from teranga.review.approvals import hold
 from teranga.review.echoes import record_echo
 from teranga.review.handover import hand_over
@@ -69,6 +69,7 @@ class Decision:
     # A number that the customer has left for staff.
     phone: str | None = None
     claim: Claim | None = None
+    rating: tuple[Ticket, int] | None = None
     # The link at which a new order can be paid.
     pay_url: str | None = None
     # Each with its caption. They go before the reply.
@@ -121,6 +122,8 @@ class Commit:
         seqs = self._record(conversation, new)
         if decision.claim and decision.claim.message_id in seqs:
             claims.record(connection, decision.claim, seqs[decision.claim.message_id], self.now)
+        if decision.rating:
+            ratings.keep(connection, *decision.rating, self.now)
         self._keep_state(conversation, decision)
         if decision.sale:
             decision = self._sell(conversation, decision, decision.sale)
@@ -228,7 +231,9 @@ class Commit:
             and (not speaks or decision.phone)
             and (ticket := tickets.unfinished(connection, conversation.id))
         ):
-            tickets.change(connection, ticket, unread=True)
+            idle_at = now + profile.idle_minutes * 60
+            remind_at = min(ticket.remind_at or idle_at, idle_at)
+            tickets.change(connection, ticket, unread=True, remind_at=remind_at)
             alerts.call_again(connection, ticket, now, graver=False)
         if decision.reassures and self.situation.ticket:
             tickets.change(connection, self.situation.ticket, reassured_at=now)

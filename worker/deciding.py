@@ -30,6 +30,7 @@ from worker.commit import Decision
 from worker.intake import Situation, says_stop
 from worker.media import Arrival
 from worker.paying import about_paying
+from worker.rating import about_rating
 from worker.thread import run_graph
 
 _ERROR_LENGTH = 4000
@@ -88,6 +89,8 @@ class Decider:
         if urgent is not None:
             reply = f"{urgent}\n{say('handover_urgent')}".strip()
             decision = Decision(reply, "human", "escalated", "urgent")
+        elif rated := about_rating(situation, messages, context.tickets, say):
+            decision = rated
         elif situation.paused:
             promise = say.profile.handover("handover_error", say.language, now)
             decision = Decision(promise, "human", "escalated", "paused")

@@ -16,14 +16,17 @@ from teranga.console.pages import Pages
 from teranga.console.refusals import REFUSED, Refusal
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.media import MAX_FILE_BYTES, File
+from teranga.domain.profile import Triage
 from teranga.domain.text import as_typed
+from teranga.domain.tickets import Priority
 from teranga.review.approvals import Approvals
 from teranga.review.queue import ReviewQueue
 from teranga.review.refusals import ConflictError, FileRefusedError
+from teranga.store.accounts import Account
 
 Act = Literal[
     "claim", "reply", "note", "resend", "hand", "take_over", "release", "close", "refund",
-    "change_order", "canned", "rename", "retry",
+    "change_order", "canned", "rename", "retry", "sort",
 ]  # fmt: skip
 
 
@@ -35,6 +38,8 @@ class Posted(BaseModel):
     seen: str = ""
     message: str = ""
     colleague: str = ""
+    team: str = ""
+    priority: Priority = "normal"
     title: str = ""
     order: str = ""
     amount: str = ""
@@ -123,7 +128,7 @@ class Actions:
             elif act in {"claim", "reply", "resend"}:
                 _take(queue, conversation_id, agent, act, form, file)
             else:
-                _pass_on(queue, pages, agent, act, form)
+                _pass_on(queue, pages, request.state.account, act, form)
         except REFUSED as error:
             draft = form.text if act in {"reply", "note", "hand"} else ""
             again = {"draft": draft, "typed": {"form": act, **vars(form)}}
@@ -154,7 +159,8 @@ def _take(
         queue.claim(ticket, agent)
 
 
-def _pass_on(queue: ReviewQueue, pages: Pages, agent: str, act: Act, form: Posted) -> None:
+def _pass_on(queue: ReviewQueue, pages: Pages, account: Account, act: Act, form: Posted) -> None:
+    agent = account.name
     if form.ticket is None:
         raise BadInputError("ticket is needed")
     if act == "close":
@@ -163,10 +169,13 @@ def _pass_on(queue: ReviewQueue, pages: Pages, agent: str, act: Act, form: Poste
         queue.retry(form.ticket, agent)
     elif act == "release":
         queue.release(form.ticket, agent)
+    elif act == "sort":
+        queue.sort(form.ticket, Triage.typed(form.team, form.priority))
     elif act == "take_over":
         queue.take_over(form.ticket, agent, form.colleague)
-    elif form.colleague in {account.name for account in pages.accounts.listed()}:
-        queue.hand_to(form.ticket, agent, form.colleague, as_typed(form.text))
+    elif form.colleague in {one.name for one in pages.accounts.listed()}:
+        note = as_typed(form.text)
+        queue.hand_to(form.ticket, agent, form.colleague, note, anyones=account.is_owner)
     else:
         raise BadInputError("there is no such colleague")
 

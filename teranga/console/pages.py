@@ -25,7 +25,7 @@ from teranga.domain.views import BasketView
 from teranga.domain.wording import Language
 from teranga.review.refusals import OwnersOnlyError
 from teranga.staff.accounts import LOGIN_SECONDS, Accounts
-from teranga.store import inbox, journal, switches
+from teranga.store import accounts, inbox, journal, switches
 from teranga.store.database import Database
 
 LOGIN_COOKIE, GUEST_COOKIE, LANGUAGE_COOKIE = "teranga_login", "teranga_guest", "teranga_language"
@@ -85,6 +85,7 @@ class Pages:
         """A dependency: who is logged in. Anyone else is sent to the login page."""
         if account := self.accounts.logged_in(request.cookies.get(LOGIN_COOKIE, "")):
             request.state.agent, request.state.is_owner = account.name, account.is_owner
+            request.state.account = account
             return account.name
         wanted = _here(request)
         query = "" if wanted == "/" else "?" + urlencode({"next": wanted})
@@ -171,6 +172,7 @@ class Pages:
             "now": wording.now,
             "language": language,
             "shop": profile.name,
+            "in_turn": profile.assign == "in_turn",
             "agent": getattr(request.state, "agent", None),
             "is_owner": getattr(request.state, "is_owner", False),
             "csrf": self.csrf(request.cookies.get(LOGIN_COOKIE, "")),
@@ -178,7 +180,9 @@ class Pages:
             "here": _here(request),
         }
         if shared["agent"]:
+            shared["is_away"] = request.state.account.away
             with self.database.read() as connection:
+                shared["has_team"] = len(accounts.listed(connection)) > 1
                 shared["nav_counts"] = inbox.counts(connection, request.state.agent)
                 shared["bot_paused_by"] = switches.current(connection).get(switches.PAUSED)
             shared["faults"] = list(self._banners.faults(wording))

@@ -61,6 +61,20 @@ class OpeningHours(RootModel[dict[str, str]]):
                     return max(now, (day + opens).timestamp())
         return now
 
+    def after(self, start: float, hours: float, zone: ZoneInfo) -> float:
+        """When the shop will have been open for this long."""
+        left = hours * 3600
+        day = datetime.fromtimestamp(start, zone).replace(hour=0, minute=0, second=0, microsecond=0)
+        day -= timedelta(days=1)
+        while any(self.spans.values()):
+            for opens, closes in self.spans.get(day.weekday(), []):
+                start, end = max(start, (day + opens).timestamp()), (day + closes).timestamp()
+                if start + left <= end:
+                    return start + left
+                left, start = left - max(end - start, 0), max(start, end)
+            day += timedelta(days=1)
+        return start + left
+
 
 def _days(names: str) -> set[int]:
     """Such as `lun-ven`, `lun, mer et ven` or `lun-sam sauf mer`."""

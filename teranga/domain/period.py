@@ -1,9 +1,13 @@
-"""The last few days, as the shop's own clock counts them."""
+"""Some days, as the shop's own clock counts them."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
+
+from teranga.domain.limits import BadInputError
+
+MAX_DAYS = 3660
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,15 @@ class Period:
     def ending(cls, now: float, length: int, zone: ZoneInfo) -> Self:
         today = datetime.fromtimestamp(now, zone).date()
         return cls([today - timedelta(back) for back in reversed(range(length))], zone)
+
+    @classmethod
+    def between(cls, first: date | None, last: date | None, now: float, zone: ZoneInfo) -> Self:
+        """Both included. With no `last` it ends today, and with no `first` it lasts a week."""
+        last = last or datetime.fromtimestamp(now, zone).date()
+        length = (last - first).days + 1 if first else 7
+        if not (0 < length <= MAX_DAYS and 2000 <= last.year < 3000):
+            raise BadInputError(f"a period runs forwards, for {MAX_DAYS} days at most")
+        return cls([last - timedelta(back) for back in reversed(range(length))], zone)
 
     @property
     def span(self) -> Span:

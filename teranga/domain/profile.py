@@ -1,8 +1,9 @@
 """What `shop.toml` says of the shop."""
 
 from datetime import date, datetime
+from math import inf
 from string import Formatter
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from babel.numbers import format_decimal
@@ -12,7 +13,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from teranga.domain.hours import OpeningHours
 from teranga.domain.likeness import telling_words
+from teranga.domain.limits import storable
 from teranga.domain.money import Currency
+from teranga.domain.text import one_line
+from teranga.domain.tickets import Priority, Reason, rank
 from teranga.domain.wording import Language, locale
 
 
@@ -59,6 +63,30 @@ class Paying(BaseModel):
     other: str = Field("", max_length=300)
 
 
+class Triage(BaseModel):
+    """What a ticket gets from its reason."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    team: str | None = Field(None, min_length=1, max_length=40)
+    priority: Priority = "normal"
+
+    @classmethod
+    def typed(cls, team: str | None, priority: Priority | None) -> Self:
+        """None leaves a value unset, and an empty team clears it."""
+        given = {} if team is None else {"team": one_line(storable(team), 40) or None}
+        return cls.model_validate(given | ({"priority": priority} if priority else {}))
+
+
+class Delays(BaseModel):
+    """For the tickets of one priority, in opening hours."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    reply_hours: float | None = Field(None, gt=0, le=24 * 30)
+    resolve_hours: float | None = Field(None, gt=0, le=24 * 30)
+
+
 class Profile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -70,6 +98,11 @@ class Profile(BaseModel):
     timezone: ZoneInfo = ZoneInfo("UTC")
     reply_within_hours: float = Field(24, gt=0, le=24 * 30)
     idle_minutes: float = Field(30, gt=0)
+    assign: Literal["manual", "in_turn"] = "manual"
+    max_open: int = Field(5, ge=1)
+    ask_rating: bool = False
+    reasons: dict[Reason, Triage] = {}
+    deadlines: dict[Priority, Delays] = {}
     hours: OpeningHours = OpeningHours({})
     # The hour at which staff's phones get the day's summary, or false for none.
     summary_hour: Literal[False] | Annotated[int, Field(ge=1, le=23)] = 20
@@ -128,6 +161,23 @@ class Profile(BaseModel):
     def deadline(self, now: float) -> float:
         """When a customer who writes now is promised a person: the delay runs from the opening."""
         return self.hours.next_open(now, self.timezone) + self.reply_within_hours * 3600
+
+    def timing(self, since: float, reason: Reason, priority: Priority) -> dict[str, float | None]:
+        """A ticket's deadlines and rank. No priority delays a reply past what was promised."""
+        delays = self.deadlines.get(priority, Delays())
+        reply_by, resolve_by = (
+            hours and self.hours.after(since, hours, self.timezone)
+            for hours in (delays.reply_hours, delays.resolve_hours)
+        )
+        deadline = min(self.deadline(since), reply_by or inf)
+        ranked = rank(deadline, reason, priority)
+        return {"deadline": deadline, "resolve_by": resolve_by, "rank": ranked}
+
+    @property
+    def cap(self) -> float:
+        """How many tickets an agent is given. A shop that has not asked for a cap has none."""
+        is_asked = self.assign == "in_turn" or "max_open" in self.model_fields_set
+        return self.max_open if is_asked else inf
 
     def handover(self, key: str, language: Language | None, now: float) -> str:
         """The sentence that promises a person, which says so if the shop is closed."""

@@ -8,7 +8,7 @@ from teranga.domain.messages import Option
 StaffKind = Literal[
     "ticket", "handed", "due_soon", "overdue", "approval",
     "order", "order_changed", "order_claimed", "order_paid", "payment", "urgent",
-    "relay", "undelivered", "suggestion", "summary", "notice",
+    "relay", "undelivered", "suggestion", "summary", "notice", "rated",
     # What she wrote, what she is answered, and the template that asks her to write.
     "heard", "answer", "template",
 ]  # fmt: skip

@@ -11,6 +11,7 @@ Reason = Literal[
     "approval", "paused", "stepped_in", "order", "payment", "urgent",
 ]  # fmt: skip
 Flag = Literal["due_soon", "overdue", "idle"]
+Priority = Literal["low", "normal", "high", "urgent"]
 
 # Tickets are worked by deadline less this head start: a complaint passes a plain question,
 # but not one that has waited so long that its own promise is about to break.
@@ -24,6 +25,11 @@ HEAD_START_HOURS: dict[Reason, int] = {
     "undelivered": 3,
     "approval": 4,
 }
+_PRIORITY_HOURS: dict[Priority, int] = {"low": -24, "normal": 0, "high": 24, "urgent": 24 * 31}
+
+
+def rank(deadline: float, reason: Reason, priority: Priority) -> float:
+    return deadline - (HEAD_START_HOURS.get(reason, 0) + _PRIORITY_HOURS[priority]) * 3600
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,14 @@ class Ticket:
     cause_seq: int | None
     # When she was last told that it is still with a person.
     reassured_at: float | None
+    team: str | None
+    priority: Priority
+    # When it should be closed, if the shop has set a delay for that.
+    resolve_by: float | None
+    first_reply_by: str | None
+    # Who last gave it up. It does not come back to her unasked.
+    left_by: str | None
+    rating: int | None
     metadata: dict[str, Any] | None
 
     @property

@@ -13,7 +13,7 @@ from teranga.domain.catalogue import Line, Quantity
 from teranga.domain.delivery import Status
 from teranga.domain.messages import Address, Author, Kind, Message, Outcome, metadata_in
 from teranga.domain.orders import Order, OrderStatus, Payment
-from teranga.domain.tickets import Flag, Note, Reason, Ticket, TicketStatus
+from teranga.domain.tickets import Flag, Note, Priority, Reason, Ticket, TicketStatus
 
 
 class TicketView(BaseModel):
@@ -27,14 +27,19 @@ class TicketView(BaseModel):
     agent: str | None
     created_at: datetime
     deadline: datetime
+    resolve_by: datetime | None
+    team: str | None
+    priority: Priority
+    # What the customer thought, from 1 to 5.
+    rating: int | None
     # What a program last sent with one of the customer's messages.
     metadata: dict[str, Any]
 
     @classmethod
     def of(cls, ticket: Ticket) -> Self:
-        return cls.model_validate(
-            vars(ticket) | _times(ticket) | {"metadata": ticket.metadata or {}}
-        )
+        resolve_by = ticket.resolve_by and _moment(ticket.resolve_by)
+        shown = {"metadata": ticket.metadata or {}, "resolve_by": resolve_by}
+        return cls.model_validate(vars(ticket) | _times(ticket) | shown)
 
 
 class NoteView(BaseModel):

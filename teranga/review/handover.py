@@ -3,9 +3,9 @@
 from sqlalchemy import Connection
 
 from teranga.domain.messages import Message
-from teranga.domain.profile import Profile
-from teranga.domain.tickets import HEAD_START_HOURS, Reason, Ticket
-from teranga.review import alerts
+from teranga.domain.profile import Profile, Triage
+from teranga.domain.tickets import Reason, Ticket, rank
+from teranga.review import alerts, rota
 from teranga.store import events, tickets
 
 
@@ -25,10 +25,8 @@ def hand_over(
     `since` is when the customer began to wait, if that was before now.
     """
     ticket = tickets.unfinished(connection, conversation_id)
-    head_start = HEAD_START_HOURS.get(reason, 0) * 3600
-    muted = reason == "flood"
+    triage, muted = profile.reasons.get(reason, Triage()), reason == "flood"
     if ticket is None:
-        deadline = profile.deadline(since or now)
         ticket = tickets.create(
             connection,
             conversation_id,
@@ -38,33 +36,45 @@ def hand_over(
             muted=muted,
             cause_seq=cause_seq,
             created_at=now,
-            deadline=deadline,
-            rank=deadline - head_start,
+            **vars(triage),
+            **profile.timing(since or now, reason, triage.priority),
         )
         events.add(connection, "ticket.opened", ticket, now)
         if reason == "urgent":
             alerts.call_everyone(connection, ticket, now)
-        elif reason != "stepped_in":
+        elif reason != "stepped_in" and not rota.free(connection, profile, now):
             alerts.call_staff(connection, "ticket", ticket, now)
         return ticket
-    rank = min(ticket.rank, ticket.deadline - head_start)
-    is_graver = rank < ticket.rank
+    ranked = min(ticket.rank, rank(ticket.deadline, reason, ticket.priority))
+    is_graver = ranked < ticket.rank
     if reason == "urgent":
         alerts.call_everyone(connection, ticket, now)
     elif reason == "payment":  # money must be seen to, even by an agent who has the ticket
         alerts.call_staff(connection, "payment", ticket, now)
     else:
         alerts.call_again(connection, ticket, now, graver=is_graver)
-    return tickets.change(
+    ticket = tickets.change(
         connection,
         ticket,
         reason=reason if is_graver else ticket.reason,
         cause_seq=cause_seq if cause_seq and is_graver else ticket.cause_seq,
-        rank=rank,
+        rank=ranked,
         announced=ticket.announced or announced,
         muted=ticket.muted or muted,
         unread=True,
     )
+    is_sorted = is_graver and reason in profile.reasons
+    return sort(connection, ticket, triage, profile, now) if is_sorted else ticket
+
+
+def sort(
+    connection: Connection, ticket: Ticket, triage: Triage, profile: Profile, now: float
+) -> Ticket:
+    """Give it the team and the priority that `triage` names. A priority brings its deadlines."""
+    changed = triage.model_dump(exclude_unset=True)
+    if changed.get("priority", ticket.priority) != ticket.priority:
+        changed |= profile.timing(ticket.created_at, ticket.reason, triage.priority)
+    return tickets.change(connection, ticket, remind_at=now, **changed)
 
 
 def hand_over_undelivered(

@@ -9,12 +9,14 @@ from teranga.review.suggesting import suggest_entry
 from teranga.store import conversations, events, outbox, tickets, transcript
 
 
-def give(connection: Connection, ticket: Ticket, agent: str, now: float) -> Ticket:
+def give(
+    connection: Connection, ticket: Ticket, agent: str, now: float, *, unread: bool = False
+) -> Ticket:
     cancel_held_replies(connection, ticket.conversation_id, now)
     outbox.cancel_bot_replies(connection, ticket.conversation_id, now, keep_handover=True)
     times = dict.fromkeys(("claimed_at", "active_at", "remind_at"), now)
     claimed = tickets.change(
-        connection, ticket, status="claimed", agent=agent, unread=False, **times
+        connection, ticket, status="claimed", agent=agent, unread=unread, **times
     )
     events.add(connection, "ticket.claimed", claimed, now)
     return claimed
@@ -23,7 +25,13 @@ def give(connection: Connection, ticket: Ticket, agent: str, now: float) -> Tick
 def release(connection: Connection, ticket: Ticket, now: float) -> Ticket:
     alerts.call_colleagues(connection, ticket, now)
     released = tickets.change(
-        connection, ticket, status="open", agent=None, claimed_at=None, remind_at=now
+        connection,
+        ticket,
+        status="open",
+        agent=None,
+        left_by=ticket.agent,
+        claimed_at=None,
+        remind_at=now,
     )
     events.add(connection, "ticket.released", released, now)
     return released

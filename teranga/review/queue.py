@@ -3,18 +3,20 @@
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from redis import RedisError
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, func
 
 from teranga.adapters.base import Adapter, carries_files
 from teranga.domain.limits import BadInputError, checked_id, checked_text
 from teranga.domain.media import File, MediaError
 from teranga.domain.messages import Inbound, Message
-from teranga.domain.profile import Profile
+from teranga.domain.profile import Profile, Triage
 from teranga.domain.text import one_line
-from teranga.domain.tickets import Note, Ticket, TicketStatus
-from teranga.review import alerts, ownership
+from teranga.domain.tickets import Note, Priority, Ticket, TicketStatus
+from teranga.review import alerts, handover, ownership, ratings, rota
+from teranga.review.assignment import give_out
 from teranga.review.handover import hand_over
 from teranga.review.reach import check_reachable
 from teranga.review.refusals import (
@@ -26,6 +28,7 @@ from teranga.review.refusals import (
     UnseenMessageError,
 )
 from teranga.store import (
+    accounts,
     changes,
     conversations,
     explanations,
@@ -37,6 +40,7 @@ from teranga.store import (
     tickets,
     transcript,
 )
+from teranga.store.accounts import Account
 from teranga.store.changes import EVERYONE
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN
@@ -63,13 +67,15 @@ class ReviewQueue:
         *,
         agent: str = "",
         after: int | None = None,
+        team: str | None = None,
+        priority: Priority | None = None,
     ) -> list[Ticket]:
         if after and not status:  # else a ticket closed between two pages would skip the open ones
             raise BadInputError("after goes with a status")
-        hers = [schema.tickets.c.agent == checked_id(agent, "agent")] if agent else []
+        wanted = _like(agent=agent and self._spelled(agent), team=team, priority=priority)
         with self._database.read() as connection:
             last = _existing(connection, after) if after else None
-            return tickets.listed(connection, status, limit, *hers, after=last)
+            return tickets.listed(connection, status, limit, *wanted, after=last)
 
     def notes(self, ticket_id: int) -> list[Note]:
         with self._database.read() as connection:
@@ -98,13 +104,17 @@ class ReviewQueue:
         with self._database.read() as connection:
             return _existing(connection, ticket_id)
 
-    def claim_next(self, agent: str) -> Ticket | None:
+    def claim_next(
+        self, agent: str, team: str | None = None, priority: Priority | None = None
+    ) -> Ticket | None:
+        """None if no such ticket waits, or she is at the shop's cap."""
         # Most calls come from an idle long poll, which should not take the write lock.
-        if not self.tickets("open", 1):
+        if not self.tickets("open", 1, team=team, priority=priority):
             return None
         with self._database.write() as connection:
-            waiting = tickets.listed(connection, "open", 1)
-            if not waiting:
+            agent = rota.spelled(connection, agent)
+            waiting = tickets.listed(connection, "open", 1, *_like(team=team, priority=priority))
+            if not waiting or tickets.held(connection)[agent] >= self._profile().cap:
                 return None
             ticket = self._claim(connection, waiting[0], agent)
         changes.announce(self._mailboxes.redis, ticket.address, ticket=True)
@@ -131,11 +141,15 @@ class ReviewQueue:
         changes.announce(self._mailboxes.redis, ticket.address, ticket=True)
         return ticket
 
-    def hand_to(self, ticket_id: int, agent: str, colleague: str, note: str = "") -> Ticket:
+    def hand_to(
+        self, ticket_id: int, agent: str, colleague: str, note: str = "", *, anyones: bool = False
+    ) -> Ticket:
+        """Even past the cap. With `anyones`, it need not be hers to hand."""
+        agent, colleague = self._spelled(agent), self._spelled(colleague, "colleague")
         with self._acting_on(ticket_id) as (connection, ticket):
             if ticket.status == "claimed" and ticket.agent == colleague:
                 return ticket
-            _check_free_for(ticket, agent)
+            _check_free_for(ticket, (anyones and ticket.agent) or agent)
             now = self._database.now()
             if note:
                 notes.add(
@@ -143,7 +157,21 @@ class ReviewQueue:
                 )
             notes.add(connection, ticket.conversation_id, "handed", agent, colleague, now)
             alerts.tell(connection, colleague, "handed", ticket, now)
-            return ownership.give(connection, ticket, checked_id(colleague, "colleague"), now)
+            return ownership.give(connection, ticket, colleague, now)
+
+    def sort(self, ticket_id: int, triage: Triage) -> Ticket:
+        """Set its team or its priority."""
+        with self._acting_on(ticket_id) as (connection, ticket):
+            if ticket.status == "closed":
+                raise ClosedError
+            return handover.sort(connection, ticket, triage, self._profile(), self._database.now())
+
+    def set_away(self, account: Account, away: bool) -> None:
+        """An agent who is away keeps her tickets, and is given no more."""
+        with self._database.write() as connection:
+            accounts.change(connection, replace(account, away=away))
+            give_out(connection, self._profile(), self._database.now())
+        changes.announce(self._mailboxes.redis, EVERYONE, ticket=True)
 
     def take_over(self, ticket_id: int, agent: str, absent: str) -> Ticket:
         """Take the ticket from `absent`. Refused if someone else has taken it meanwhile."""
@@ -208,7 +236,7 @@ class ReviewQueue:
         """Claim the ticket and queue the reply. The same `key` again sends nothing more."""
         text = checked_text(text) if text or not file else ""
         key = uuid.uuid4().hex if key is None else checked_id(key, "id")
-        reply_id = _reply_id(ticket_id, key)
+        reply_id, agent = _reply_id(ticket_id, key), self._spelled(agent)
         with self._acting_on(ticket_id) as (connection, ticket):
             for earlier in transcript.by_id(connection, ticket.conversation_id, reply_id):
                 if earlier.agent == agent:
@@ -221,6 +249,7 @@ class ReviewQueue:
                 ticket,
                 unread=False,
                 first_reply_at=ticket.first_reply_at or now,
+                first_reply_by=ticket.first_reply_by or agent,
                 active_at=now,
                 remind_at=now,
                 flag=None,
@@ -248,7 +277,8 @@ class ReviewQueue:
         """
         arriving = self._arriving(self.ticket(ticket_id)) if seen is not None else set()
         with self._acting_on(ticket_id) as (connection, ticket):
-            if ticket.status == "closed" and ticket.agent == agent:
+            agent = rota.spelled(connection, agent)
+            if ticket.status == "closed" and _is_hers(ticket, agent):
                 return ticket
             _check_free_for(ticket, agent)
             if seen is not None:
@@ -257,6 +287,9 @@ class ReviewQueue:
             closed = ownership.close(connection, ticket, agent, now)
             if seen is None and ticket.unread:
                 hand_over(connection, conversation_id, "follow_up", self._profile(), now)
+            elif self._profile().ask_rating:
+                ratings.ask(connection, closed, self._profile(), self._adapters, now)
+            give_out(connection, self._profile(), now)
             return closed
 
     @contextmanager
@@ -266,8 +299,12 @@ class ReviewQueue:
             yield connection, ticket
         changes.announce(self._mailboxes.redis, ticket.address, ticket=True)
 
+    def _spelled(self, agent: str, field: str = "agent") -> str:
+        with self._database.read() as connection:
+            return rota.spelled(connection, agent, field)
+
     def _claim(self, connection: Connection, ticket: Ticket, agent: str) -> Ticket:
-        _check_free_for(ticket, agent)
+        _check_free_for(ticket, agent := rota.spelled(connection, agent))
         return (
             ticket
             if ticket.status == "claimed"
@@ -303,11 +340,24 @@ def _existing(connection: Connection, ticket_id: int) -> Ticket:
     return ticket
 
 
+def _like(**wanted: str | None) -> list[ColumnElement[bool]]:
+    """Whatever the letter case."""
+    return [
+        func.lower(schema.tickets.c[name]) == func.lower(checked_id(value, name))
+        for name, value in wanted.items()
+        if value
+    ]
+
+
+def _is_hers(ticket: Ticket, agent: str) -> bool:
+    return (ticket.agent or "").casefold() == agent.casefold()
+
+
 def _check_free_for(ticket: Ticket, agent: str) -> None:
     checked_id(agent, "agent")
     if ticket.status == "closed":
         raise ClosedError
-    if ticket.agent not in {None, agent}:
+    if ticket.agent and not _is_hers(ticket, agent):
         raise TakenError(ticket.agent or "")
 
 

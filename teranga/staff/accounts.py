@@ -95,7 +95,7 @@ class Accounts:
             accounts.withdraw_invitations(connection, invited_by=None)
 
     def change(self, name: str, password: str = "", **given: Any) -> None:
-        """Set her `whatsapp`, `telegram`, `hours` or `role`. An empty one is cleared."""
+        """Set her `whatsapp`, `telegram`, `hours`, `role` or `away`. An empty one is cleared."""
         hashed = password and _hashed(password)
         with self._database.write() as connection:
             name = _existing(connection, name)
@@ -164,7 +164,7 @@ def _checked(connection: Connection, typed: Account) -> Account:
                 "whatsapp" if phone and other.whatsapp == phone else "telegram",
                 f"this phone is already {other.name}'s",
             )
-    return Account(typed.name, phone, chat, typed.hours or None, typed.role)
+    return replace(typed, whatsapp=phone, telegram=chat, hours=typed.hours or None)
 
 
 def _named(connection: Connection, typed: str) -> str | None:

@@ -48,6 +48,8 @@ class Cards:
             suggestion = suggestion_at(self.connection, owed.lesson_id)
             return self.suggestion(suggestion) if suggestion else None
         ticket = tickets.get(self.connection, owed.ticket_id) if owed.ticket_id else None
+        if ticket and owed.kind == "rated":
+            return Card(self.say("rated", who=self.say.who(ticket), **vars(ticket)))
         if ticket and owed.message_seq:
             message = transcript.find(self.connection, owed.message_seq)
             return self._about_message(ticket, message) if message else None
@@ -59,7 +61,8 @@ class Cards:
         say, words = self.say, self._words(ticket)
         parts = [f"#{ticket.id} {say.who(ticket)}", say(f"reason_{ticket.reason}")]
         if news and news not in {"ticket", "urgent", "payment"}:
-            parts.append(say(f"news_{news}", deadline=say.moment(ticket.deadline)))
+            due = (ticket.first_reply_at and ticket.resolve_by) or ticket.deadline
+            parts.append(say(f"news_{news}", deadline=say.moment(due)))
         elif ticket.agent:
             parts.append(say("taken_by", agent=ticket.agent))
         if short:

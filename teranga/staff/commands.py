@@ -9,6 +9,7 @@ from teranga.domain.text import fold
 Verb = Literal[
     "reply", "show", "take", "close", "release", "send", "approve", "reject", "keep", "ignore",
     "correct", "done", "list", "orders", "pause", "resume", "faq", "summary", "hours", "help",
+    "away", "back",
 ]  # fmt: skip
 
 _SPELLINGS: dict[Verb, str] = {
@@ -30,10 +31,23 @@ _SPELLINGS: dict[Verb, str] = {
     "faq": "faq suggestions",
     "summary": "bilan summary",
     "hours": "horaires hours",
+    "away": "absent absente away",
+    "back": "present presente back",
     "help": "aide help menu start",
 }
 _VERBS = {word: verb for verb, words in _SPELLINGS.items() for word in words.split()}
-_TAKE_NO_TARGET = {"list", "orders", "pause", "resume", "faq", "summary", "hours", "help"}
+_TAKE_NO_TARGET = {
+    "list",
+    "orders",
+    "pause",
+    "resume",
+    "faq",
+    "summary",
+    "hours",
+    "help",
+    "away",
+    "back",
+}
 
 _PLEASE = re.compile(r"(?i)[ ,]+(stp|svp|merci|please)[ .!]*$")
 _NUMBER = r"(?P<number>[0-9]{1,15})"

@@ -32,6 +32,8 @@ _HANDLERS: dict[Verb, Callable[[Request, Command], list[Card]]] = {
     "resume": on_shop.pause,
     "summary": on_shop.today,
     "hours": on_shop.hours,
+    "away": on_shop.away,
+    "back": on_shop.away,
     "help": on_shop.help_,
 }
 # Each returns None for a text that is not for it.

@@ -39,6 +39,11 @@ def pause(request: Request, command: Command) -> list[Card]:
     return [Card(say("paused"), say.buttons("", "resume")) if paused else Card(say("resumed"))]
 
 
+def away(request: Request, command: Command) -> list[Card]:
+    request.queue.set_away(request.account, command.verb == "away")
+    return [Card(request.say(f"is_{command.verb}"))]
+
+
 def today(request: Request, _command: Command) -> list[Card]:
     day = request.say.profile.day_at(request.database.now())
     with request.database.read() as connection:
@@ -63,4 +68,6 @@ def hours(request: Request, command: Command) -> list[Card]:
 
 
 def help_(request: Request, _command: Command) -> list[Card]:
-    return [Card(request.say("help"), request.say.buttons("", "list", "summary", "faq"))]
+    say = request.say
+    lines = [say("help"), say("help_away")] if say.profile.assign == "in_turn" else [say("help")]
+    return [Card("\n".join(lines), say.buttons("", "list", "summary", "faq"))]

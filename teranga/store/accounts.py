@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, delete, insert, or_, select, update
+from sqlalchemy import Connection, delete, func, insert, or_, select, update
 
 from teranga.store import erased_ids
 from teranga.store.schema import agents, invitations, logins
@@ -18,15 +18,16 @@ class Account:
     telegram: str | None
     hours: str | None = None
     role: Role = "owner"
+    away: bool = False
 
     @property
     def is_owner(self) -> bool:
         return self.role == "owner"
 
 
-_LISTED = select(
-    agents.c.name, agents.c.whatsapp, agents.c.telegram, agents.c.hours, agents.c.role
-).order_by(agents.c.name)
+_LISTED = select(*agents.c["name", "whatsapp", "telegram", "hours", "role", "away"]).order_by(
+    agents.c.name
+)
 _WITH_A_PHONE = select(agents.c.name, agents.c.created_at).where(
     or_(agents.c.whatsapp.is_not(None), agents.c.telegram.is_not(None))
 )
@@ -34,6 +35,19 @@ _WITH_A_PHONE = select(agents.c.name, agents.c.created_at).where(
 
 def listed(connection: Connection) -> list[Account]:
     return [Account(**row._asdict()) for row in connection.execute(_LISTED)]
+
+
+def in_turn(connection: Connection) -> list[Account]:
+    """Those who are not away, from the one who has waited longest for a ticket."""
+    query = _LISTED.where(~agents.c.away).order_by(None)
+    query = query.order_by(agents.c.given_at.nulls_first(), agents.c.name)
+    return [Account(**row._asdict()) for row in connection.execute(query)]
+
+
+def end_turn(connection: Connection, name: str, now: float) -> None:
+    # Several tickets can be given out at one instant.
+    last = connection.scalar(select(func.max(agents.c.given_at))) or 0
+    connection.execute(update(agents).filter_by(name=name).values(given_at=max(now, last + 0.001)))
 
 
 def with_a_phone(connection: Connection) -> dict[str, float]:

@@ -15,6 +15,7 @@ from sqlalchemy import (
     func,
     or_,
     select,
+    text,
     true,
 )
 
@@ -42,6 +43,7 @@ class Traffic:
 class Service:
     opened: int
     missed: int
+    resolved_late: int
     # Seconds to the first human reply, for each ticket that has had one.
     waits: list[float]
 
@@ -107,13 +109,37 @@ def sales(connection: Connection, span: Span) -> Sales:
 
 
 def service(connection: Connection, span: Span, now: float) -> Service:
-    """Of the tickets opened in the span. One closed in time with no reply has missed nothing."""
-    late = func.coalesce(tickets.c.first_reply_at, tickets.c.closed_at, now) > tickets.c.deadline
-    wait = tickets.c.first_reply_at - tickets.c.created_at
-    query = select(late.label("late"), wait.label("wait")).where(_within(span, tickets))
-    rows = connection.execute(query).all()
-    waits = [max(row.wait, 0) for row in rows if row.wait is not None]
-    return Service(len(rows), sum(row.late for row in rows), waits)
+    """Of the tickets opened in the span. One that is closed with no reply is missed."""
+    row = tickets.c
+    unanswered = and_(row.first_reply_at.is_(None), row.closed_at.is_not(None))
+    query = select(
+        or_(unanswered, func.coalesce(row.first_reply_at, now) > row.deadline).label("missed"),
+        (func.coalesce(row.closed_at, now) > row.resolve_by).label("late"),
+        (row.first_reply_at - row.created_at).label("wait"),
+    )
+    rows = connection.execute(query.where(_within(span, tickets))).all()
+    waits = [max(one.wait, 0) for one in rows if one.wait is not None]
+    missed, late = sum(one.missed for one in rows), sum(bool(one.late) for one in rows)
+    return Service(len(rows), missed, late, waits)
+
+
+def work(connection: Connection, span: Span) -> dict[str, list[tuple[str, float]]]:
+    """What agents did in the span: for each kind of deed, who did one and its figure."""
+    row, by_staff = tickets.c, text("messages.author = 'agent'")  # as the index has it
+    closed = and_(row.closed_at >= span.start, row.closed_at < span.end)
+    replied = and_(row.first_reply_at >= span.start, row.first_reply_at < span.end)
+    queries: dict[str, Select[*tuple[Any, ...]]] = {
+        "replies": select(messages.c.agent, func.count())
+        .where(by_staff, _within(span, messages))
+        .group_by(messages.c.agent),
+        "closed": select(row.agent, func.count()).where(closed).group_by(row.agent),
+        "waits": select(row.first_reply_by, row.first_reply_at - row.created_at).where(replied),
+        "ratings": select(row.agent, row.rating).where(closed, row.rating.is_not(None)),
+    }
+    return {
+        kind: [(agent, figure) for agent, figure in connection.execute(query) if agent]
+        for kind, query in queries.items()
+    }
 
 
 def unanswered(connection: Connection, span: Span, limit: int, length: int) -> list[Question]:

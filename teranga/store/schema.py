@@ -18,6 +18,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -83,6 +84,7 @@ messages = Table(
     UniqueConstraint("id", "conversation_id", "author", name="recorded_once"),
     Index("transcript", "conversation_id", "seq"),
     Index("messages_by_date", "created_at"),
+    _partial("staff_replies", "created_at", where="author = 'agent'"),
     _partial("replies_due", "due_at", where="due_at IS NOT NULL"),
     _partial("replies_owed", "conversation_id", "seq", where="due_at IS NOT NULL"),
     sqlite_autoincrement=True,
@@ -126,6 +128,12 @@ tickets = Table(
     Column("flag", Text),
     Column("cause_seq", BigInteger),
     Column("reassured_at", Double),
+    Column("team", Text),
+    Column("priority", Text, nullable=False, server_default="normal"),
+    Column("resolve_by", Double),
+    Column("first_reply_by", Text),
+    Column("left_by", Text),
+    Column("rating", Integer),
     Index("tickets_by_date", "created_at"),
     _partial("reminders_due", "remind_at", where="remind_at IS NOT NULL"),
     _partial("one_unfinished_ticket", "conversation_id", where="closed_at IS NULL", unique=True),
@@ -306,6 +314,9 @@ agents = Table(
     # When she takes alerts, as she typed it. None for always.
     Column("hours", Text),
     Column("role", Text, nullable=False, server_default="owner"),
+    Column("away", Boolean, nullable=False, server_default=false()),
+    # When it was last her turn for a ticket.
+    Column("given_at", Double),
 )
 
 # One-time links to a new account. One that nobody gave is for the very first.

@@ -1,5 +1,6 @@
 """Tickets as rows. What may be done to one is in `teranga.review`."""
 
+from collections import Counter
 from typing import Any
 
 from sqlalchemy import (
@@ -67,6 +68,12 @@ def listed(
         query = query.order_by(row.closed_at.desc(), row.id.desc())
         found += _fetch(connection, query.limit(limit - len(found)))
     return found
+
+
+def held(connection: Connection) -> Counter[str]:
+    """How many each agent has now."""
+    query = select(tickets.c.agent).where(tickets.c.closed_at.is_(None))
+    return Counter(filter(None, connection.scalars(query)))
 
 
 def create(connection: Connection, conversation_id: int, **values: Any) -> Ticket:

@@ -197,7 +197,7 @@ def test_the_totals_are_exact(busy):
         "received": "9",
         "share": "22 %",
         "wait": "20 min",
-        "missed": "2",
+        "missed": "3",
         "cost": "2,50 $",
     }
     busy.client.cookies.set(LANGUAGE_COOKIE, "en")
@@ -207,7 +207,7 @@ def test_the_totals_are_exact(busy):
         "received": "10",
         "share": "30%",
         "wait": "20 min",
-        "missed": "2",
+        "missed": "3",
         "cost": "$3.75",
     }
 
@@ -223,7 +223,7 @@ def test_each_day_is_exact_and_no_data_is_not_zero(busy):
         "20": "25 %",
     }
     assert by_day(page, "wait") == nothing | {"19": "1 h 20", "20": "20 min"}
-    assert by_day(page, "missed") == zero | {"19": "1", "20": "1"}
+    assert by_day(page, "missed") == zero | {"18": "1", "19": "1", "20": "1"}
     _orders, volume, *_ = re.findall("<svg.*?</svg>", page, re.S)
     assert re.findall(r'<rect[^>]* height="(.*?)"', volume) == ["30.0", "60.0", "60.0", "120.0"]
 

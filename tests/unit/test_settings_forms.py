@@ -1,5 +1,8 @@
 """What typing in the settings pages does to `shop.toml`."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 import tomlkit
 
@@ -51,3 +54,13 @@ def test_a_table_is_added_in_either_style(toml):
 
 def test_a_country_brings_its_main_time_zone():
     assert str(saved("", "shop", country="CD").timezone) == "Africa/Kinshasa"
+
+
+@pytest.mark.parametrize(
+    ("start", "hours", "end"),
+    [("Fri 12:00", 0.5, "Fri 12:30"), ("Fri 12:00", 2, "Fri 16:00"), ("Fri 18:00", 2, "Mon 10:00")],
+)
+def test_a_delay_counts_only_opening_hours(start, hours, end):
+    zone, week = ZoneInfo("Africa/Dakar"), OpeningHours.typed("lun-ven 9h-13h, 15h-19h")
+    began = datetime.fromisoformat(f"2027-01-01 {start[4:]}").replace(tzinfo=zone).timestamp()
+    assert f"{datetime.fromtimestamp(week.after(began, hours, zone), zone):%a %H:%M}" == end

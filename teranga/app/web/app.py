@@ -30,6 +30,7 @@ from teranga.console.api.approvals import approval_routes
 from teranga.console.api.conversations import conversation_routes
 from teranga.console.api.orders import order_routes
 from teranga.console.api.queries import known_query
+from teranga.console.api.report import report_routes
 from teranga.console.api.suggestions import suggestion_routes
 from teranga.console.api.tickets import ticket_routes
 from teranga.console.assets import Assets
@@ -105,9 +106,10 @@ def build_app(parts: Parts) -> FastAPI:
     api.include_router(approval_routes(parts.approvals))
     api.include_router(order_routes(parts.order_book))
     api.include_router(suggestion_routes(parts.learning))
+    budget, profile = budget_of(parts.settings), parts.profile_file.current
+    api.include_router(report_routes(parts.database, profile, budget))
     app.include_router(api, responses=documented())
 
-    budget, profile = budget_of(parts.settings), parts.profile_file.current
     metrics = Metrics(parts.redis, parts.database, profile, budget, list(parts.adapters))
     app.include_router(metrics_routes(metrics), responses=documented(401))
 

@@ -67,7 +67,8 @@ def list_agents(json: Json = False) -> None:
     if json:
         typer.echo(json_text.dumps({"agents": [vars(account) for account in found]}))
     else:
-        lines = ("  ".join(filter(None, vars(account).values())) for account in found)
+        cells = (vars(account) | {"away": "away" * account.away} for account in found)
+        lines = ("  ".join(filter(None, row.values())) for row in cells)
         show("\n".join(lines) or "No agent yet: make one with `teranga agents add NAME`.")
 
 

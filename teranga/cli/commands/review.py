@@ -1,12 +1,14 @@
 """`teranga review`: the review queue from a terminal."""
 
 import getpass
+import time
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from teranga.cli.terminal import Json, indented, show
+from teranga.domain.tickets import Priority
 
 if TYPE_CHECKING:
     from teranga.app.parts import Parts
@@ -20,6 +22,9 @@ Agent = Annotated[
 ]
 
 
+Team = Annotated[str | None, typer.Option(help="A team's name.")]
+
+
 class Shown(StrEnum):
     open = "open"
     claimed = "claimed"
@@ -30,13 +35,18 @@ class Shown(StrEnum):
 def list_tickets(
     status: Annotated[Shown | None, typer.Option(help="Else all that are unfinished.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most to list.")] = 100,
+    agent: Annotated[str, typer.Option(help="Only hers.")] = "",
+    team: Team = None,
+    after: Annotated[int | None, typer.Option(help="With --status: the last one listed.")] = None,
     json: Json = False,
 ) -> None:
     """List tickets, most urgent first."""
     from teranga.console.api.tickets import TicketList
     from teranga.domain.views import TicketView
 
-    found = _parts().queue.tickets(status.value if status else None, limit)
+    found = _parts().queue.tickets(
+        status.value if status else None, limit, agent=agent, after=after, team=team
+    )
     found = [ticket for ticket in found if status or ticket.status != "closed"]
     if json:
         typer.echo(TicketList(tickets=list(map(TicketView.of, found))).model_dump_json())
@@ -66,6 +76,30 @@ def show_ticket(ticket_id: TicketId, json: Json = False) -> None:
 def claim(ticket_id: TicketId, agent: Agent, json: Json = False) -> None:
     """Take a ticket. The bot is silent until you close or release it."""
     _print(_parts().queue.claim(ticket_id, agent), json)
+
+
+@app.command()
+def assign(
+    ticket_id: TicketId,
+    to: Annotated[str, typer.Argument(help="Who is to have it.")],
+    agent: Agent,
+    json: Json = False,
+) -> None:
+    """Give a ticket to an agent, whoever has it, and even past her cap."""
+    _print(_parts().queue.hand_to(ticket_id, agent, to, anyones=True), json)
+
+
+@app.command()
+def sort(
+    ticket_id: TicketId,
+    team: Team = None,
+    priority: Annotated[Priority | None, typer.Option(help="Its new priority.")] = None,
+    json: Json = False,
+) -> None:
+    """Set a ticket's team or priority. An empty team, "", clears it."""
+    from teranga.domain.profile import Triage
+
+    _print(_parts().queue.sort(ticket_id, Triage.typed(team, priority)), json)
 
 
 @app.command()
@@ -116,4 +150,7 @@ def _print(ticket: "Ticket", json: bool) -> None:
 def _line(ticket: "Ticket") -> str:
     holder = f" by {ticket.agent}" if ticket.agent else ""
     who = " ".join(filter(None, [ticket.channel, ticket.customer, ticket.name]))
-    return f"#{ticket.id}  {ticket.reason:<11}  {who}  {ticket.status}{holder}"
+    hours, minutes = divmod(int((ticket.closed_at or time.time()) - ticket.created_at) // 60, 60)
+    facts = [ticket.flag, ticket.team, None if ticket.priority == "normal" else ticket.priority]
+    head = f"#{ticket.id}  {ticket.reason:<11}  {who}  {ticket.status}{holder}"
+    return "  ".join([head, f"{hours}h{minutes:02}", *filter(None, facts)])

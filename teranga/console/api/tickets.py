@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from teranga.console.live import Live
 from teranga.domain.limits import checked_id
-from teranga.domain.tickets import TicketStatus
+from teranga.domain.profile import Triage
+from teranga.domain.tickets import Priority, TicketStatus
 from teranga.domain.views import MessageView, NoteView, TicketView
 from teranga.review.queue import ReviewQueue
 
@@ -21,6 +22,19 @@ class ByAgent(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     agent: str
+
+
+class Asking(ByAgent):
+    team: str | None = None
+    priority: Priority | None = None
+
+
+class Assigning(ByAgent):
+    to: str
+
+
+class Sorting(ByAgent, Triage):
+    pass
 
 
 class Closing(ByAgent):
@@ -49,23 +63,27 @@ def ticket_routes(queue: ReviewQueue, live: Live) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=100_000)] = 100,
         agent: str = "",
         after: int | None = None,
+        team: str | None = None,
+        priority: Priority | None = None,
     ) -> TicketList:
         """Unfinished tickets, most urgent first, then closed ones. `after` needs a `status`."""
-        found = queue.tickets(status or None, limit, agent=agent, after=after)
+        found = queue.tickets(
+            status or None, limit, agent=agent, after=after, team=team, priority=priority
+        )
         return TicketList(tickets=list(map(TicketView.of, found)))
 
     @router.post(
         "/next", response_model=TicketView, responses={204: {"description": "None is waiting"}}
     )
     async def claim_next(
-        by: ByAgent, request: Request, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0
+        by: Asking, request: Request, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0
     ) -> TicketView | Response:
         """Claim the most urgent open ticket, waiting up to `wait` seconds for one."""
         agent, deadline = checked_id(by.agent, "agent"), time.monotonic() + wait
         with live.watch(lambda change: change.ticket) as watch:
             # A ticket claimed for a caller who has hung up would be seen by nobody.
             while not await request.is_disconnected():
-                if ticket := await run_in_threadpool(queue.claim_next, agent):
+                if ticket := await run_in_threadpool(queue.claim_next, agent, by.team, by.priority):
                     return TicketView.of(ticket)
                 if (left := deadline - time.monotonic()) <= 0:
                     break
@@ -104,6 +122,19 @@ def _one_ticket(queue: ReviewQueue) -> APIRouter:
     def claim(ticket_id: int, by: ByAgent) -> TicketView:
         """Take the conversation, which silences the bot."""
         return TicketView.of(queue.claim(ticket_id, by.agent))
+
+    @router.post("/{ticket_id}/assign")
+    def assign(ticket_id: int, by: Assigning) -> TicketView:
+        """Give the ticket to an agent, whoever has it, and even past her cap."""
+        return TicketView.of(queue.hand_to(ticket_id, by.agent, by.to, anyones=True))
+
+    @router.post("/{ticket_id}/sort")
+    def sort(ticket_id: int, by: Sorting) -> TicketView:
+        """Set its `team` or its `priority`."""
+        given = by.model_dump(exclude_unset=True, exclude={"agent"})
+        if by.team:
+            checked_id(by.team, "team")
+        return TicketView.of(queue.sort(ticket_id, Triage(**given)))
 
     @router.post("/{ticket_id}/release")
     def release(ticket_id: int, by: ByAgent) -> TicketView:

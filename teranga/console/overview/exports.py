@@ -17,7 +17,7 @@ from teranga.store.figures import Record
 
 PAGE_ROWS = 500
 
-_CODES = {name: name for name in ("channel", "reason", "payment", "kind", "author")}
+_CODES = {name: name for name in ("channel", "reason", "payment", "kind", "author", "priority")}
 _CODES |= {"route": "why", "outcome": "why"}
 _TIMES = frozenset({"created_at", "deadline", "claimed_at", "first_reply_at", "closed_at"})
 
@@ -45,6 +45,7 @@ EXPORTS = {
         (
             "id", *_WHO, "status", "reason", "agent",
             "created_at", "deadline", "claimed_at", "first_reply_at", "closed_at",
+            "first_reply_by", "team", "priority", "rating",
         ),
         "ticket",
     ),

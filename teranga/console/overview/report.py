@@ -23,6 +23,7 @@ class Measures:
     opened: int
     replied: int
     missed: int
+    resolved_late: int
     wait: float | None
     orders: int
     sold: int
@@ -70,6 +71,7 @@ def _measures(traffic: list[Traffic], service: list[Service], sales: list[Sales]
         opened=sum(day.opened for day in service),
         replied=len(waits),
         missed=sum(day.missed for day in service),
+        resolved_late=sum(day.resolved_late for day in service),
         wait=median(waits) if waits else None,
         orders=sum(day.orders for day in sales),
         sold=sum(day.amount for day in sales),

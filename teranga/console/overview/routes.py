@@ -1,6 +1,7 @@
 """`/overview`."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form, Request, Response
@@ -10,6 +11,7 @@ from teranga.console.overview.charts import Chart, bar_chart
 from teranga.console.overview.exports import EXPORTS, csv_chunks
 from teranga.console.overview.formats import Formats
 from teranga.console.overview.report import Report, read_report
+from teranga.console.overview.team import team_report
 from teranga.console.pages import Pages
 from teranga.domain.budget import Budget
 from teranga.domain.period import Period
@@ -53,6 +55,20 @@ def overview_routes(
             paused_by=paused_by,
             formats=Formats,
         )
+
+    @router.get("/team", dependencies=[Depends(pages.agent)])
+    def team(request: Request, first: date | None = None, last: date | None = None) -> Response:
+        report = team_report(database, profile(), budget, first, last)
+        return pages.render(request, "team.html", report=report, formats=Formats)
+
+    @router.post("/away")
+    def away(
+        request: Request,
+        _agent: Annotated[str, Depends(pages.acting_agent)],
+        away: Annotated[bool, Form()],
+    ) -> Response:
+        queue.set_away(request.state.account, away)
+        return RedirectResponse("/", 303)
 
     @router.post("/pause")
     def pause(

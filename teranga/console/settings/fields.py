@@ -19,12 +19,13 @@ SECTIONS = {
     "shop": ("name", "country", "hours"),
     "payment": ("payment.cash", "payment.wave", "payment.orange_money", "payment.other"),
     "service": ("reply_within_hours", "idle_minutes", "summary_hour", "timezone"),
+    "team": ("assign", "max_open", "ask_rating"),
     "bot": ("language", "take_orders", "instructions"),
 }
 # The forms that edit a whole table, as rows of a key and a text.
 TABLES = ("urgent", "canned", "wording.fr", "wording.en")
-SWITCHES = {"payment.cash", "take_orders"}
-_NUMBERS = {"reply_within_hours", "idle_minutes", "summary_hour"}
+SWITCHES = {"payment.cash", "take_orders", "ask_rating"}
+_NUMBERS = {"max_open", "reply_within_hours", "idle_minutes", "summary_hour"}
 # Of a country's several zones, Babel's first can be a remote one.
 _MAIN_ZONES = {"CD": "Africa/Kinshasa", "CA": "America/Toronto", "US": "America/New_York"}
 
