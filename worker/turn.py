@@ -80,8 +80,8 @@ class Turns:
             link = self.checkouts.new_link(lease.address.channel, profile.currency.code)
             decision = replace(decision, pay_url=link)
         # Two customers may want the last piece, so an order against a stock count is written alone.
-        only = None if decision.sale and decision.sale.limits else lease.address
-        with self.database.write(only) as connection:
+        only = [] if decision.sale and decision.sale.limits else [lease.address]
+        with self.database.write(*only) as connection:
             lease.check()
             now = self.database.now()
             commit = Commit(connection, situation, self.adapters, self.approve, profile, now)

@@ -28,7 +28,7 @@ class Database(ABC):
         """One consistent view of the database."""
 
     @abstractmethod
-    def write(self, only: Address | None = None) -> AbstractContextManager[Connection]:
+    def write(self, *only: Address) -> AbstractContextManager[Connection]:
         """A transaction. `only` promises that no other conversation is touched."""
 
     @abstractmethod
@@ -81,7 +81,7 @@ class SqliteDatabase(Database):
             yield connection
 
     @contextmanager
-    def write(self, only: Address | None = None) -> Iterator[Connection]:  # noqa: ARG002
+    def write(self, *only: Address) -> Iterator[Connection]:  # noqa: ARG002
         """Take the write lock first: a transaction that asks for it late fails at once."""
         if not self.writer.acquire(timeout=BUSY_SECONDS):
             raise sqlite3.OperationalError("database is locked")

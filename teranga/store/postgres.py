@@ -68,14 +68,14 @@ class PostgresDatabase(Database):
             yield connection
 
     @contextmanager
-    def write(self, only: Address | None = None) -> Iterator[Connection]:
+    def write(self, *only: Address) -> Iterator[Connection]:
         """Alone, as on SQLite, except that writes to different conversations run side by side."""
         locks = f"pg_advisory_xact_lock({_WRITING}, 0)"
         if only:
-            key = zlib.crc32(only.key.encode()) >> 1
-            locks = (
-                f"pg_advisory_xact_lock_shared({_WRITING}, 0),"
-                f" pg_advisory_xact_lock({_CONVERSATION}, {key})"
+            # Sorted, so that two writers never each hold a lock that the other waits for.
+            keys = sorted({zlib.crc32(address.key.encode()) >> 1 for address in only})
+            locks = f"pg_advisory_xact_lock_shared({_WRITING}, 0)" + "".join(
+                f", pg_advisory_xact_lock({_CONVERSATION}, {key})" for key in keys
             )
         # A stricter level would take its snapshot before the wait for the lock.
         begin = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {locks}"

@@ -3,13 +3,24 @@
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from teranga.domain.delivery import AWAITING_CUSTOMER, MOVES, Receipt
-from teranga.domain.messages import Message
+from teranga.domain.messages import Address, Message
 from teranga.store import conversations as conversation_rows
 from teranga.store import outbox, transcript
 from teranga.store.schema import conversations, messages, sends
 
 _FIND = select(sends).filter_by(channel=bindparam("channel"), provider_id=bindparam("provider_id"))
 _ADD = insert(sends)
+_ADDRESS = (
+    _FIND.with_only_columns(conversations.c.channel, conversations.c.customer)
+    .join(messages, messages.c.seq == sends.c.message_seq)
+    .join(conversations)
+)
+
+
+def address_of(connection: Connection, receipt: Receipt) -> Address | None:
+    """The conversation of a status, if the response to its send is recorded."""
+    row = connection.execute(_ADDRESS, _key(receipt)).first()
+    return Address(*row) if row else None
 
 
 def is_news(connection: Connection, receipt: Receipt) -> bool:

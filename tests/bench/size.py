@@ -73,9 +73,16 @@ def size(options, _):
                 began = time.monotonic()
                 desk.get("/").raise_for_status()
                 times["inbox", name].append(time.monotonic() - began)
+        site, reports = places["large"][0], []
+        first = time.strftime("%F", time.gmtime(time.time() - 30 * 86400))
+        for _ in range(3):
+            began = time.monotonic()
+            report = site.api.get(f"/v1/report?from={first}").raise_for_status().json()
+            reports.append(time.monotonic() - began)
+        assert report["received"] >= options.stored // 2
     figures = {"small": SMALL, "large": options.stored, "rounds": rounds}
     for what in ("turn", "inbox"):
         small, large = (percentile_ms(times[what, name][WARM_ROUNDS:], 50) for name in places)
         ratio = round(large / small, 2)
         figures[what] = {"small_p50_ms": small, "large_p50_ms": large, "ratio": ratio}
-    return figures
+    return figures | {"report_p50_ms": percentile_ms(reports, 50)}

@@ -4,6 +4,7 @@ import tempfile
 import time
 from contextlib import nullcontext
 
+from tests.chaos.partitions import STORES, Partitions, network
 from tests.chaos.run import Chaos
 from tests.rig.postgres import Postgres
 from tests.rig.site import Site
@@ -14,17 +15,18 @@ parser.add_argument("--kills", type=int, default=50)
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--without", choices=["lease", "dedupe", "sweeper"])
 parser.add_argument("--postgres", action="store_true", help="run on PostgreSQL, and kill it too")
-options = parser.parse_args()
+parser.add_argument("--partitions", action="store_true", help="cut the network in place of kills")
+options = vars(parser.parse_args())
+cut, on_postgres = options.pop("partitions"), options.pop("postgres")
 
 began = time.monotonic()
 with (
-    Postgres() if options.postgres else nullcontext() as postgres,
+    network() if cut else nullcontext(),
+    Postgres(STORES["postgres"] * cut) if cut or on_postgres else nullcontext() as postgres,
     tempfile.TemporaryDirectory() as folder,
     Site(folder, hosted=True) as site,
 ):
-    verdict = Chaos(site, **vars(options) | {"postgres": postgres}).run()
-print(
-    f"{options.messages} messages, {options.kills} kills, seed {options.seed}, {time.monotonic() - began:.0f} s"
-)
+    verdict = (Partitions if cut else Chaos)(site, **options, postgres=postgres).run()
+print(f"{options}, {time.monotonic() - began:.0f} s")
 print(verdict)
 sys.exit(bool(verdict.faults))

@@ -44,7 +44,7 @@ def test_writes_to_one_conversation_take_turns(database):
         awa = conversations.create(connection, AWA, 0)
 
     def add_one(number):
-        with database.write(AWA if number % 3 else None) as connection:
+        with database.write(*([], [AWA, IBOU], [IBOU, AWA], [AWA])[number % 4]) as connection:
             seen = conversations.get(connection, awa.id).settled_seq
             conversations.bump(connection, awa.id, settled_seq=seen + 1)
 

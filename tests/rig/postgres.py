@@ -36,6 +36,9 @@ def find_programs():
 
 
 class Postgres:
+    def __init__(self, host=""):
+        self.host = host
+
     def __enter__(self):
         self.programs, self.process = find_programs(), None
         self.folder = Path(tempfile.mkdtemp(prefix="teranga-pg-", dir="/tmp"))
@@ -47,6 +50,8 @@ class Postgres:
         flags = ["-D", "data", "-U", "teranga", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
         initdb = [self.programs / "initdb", *flags]
         subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **self.options)
+        with (self.folder / "data" / "pg_hba.conf").open("a") as rules:
+            rules.write("host all all samenet trust\n")
         return self.start()
 
     def __exit__(self, *_):
@@ -81,7 +86,7 @@ class Postgres:
     def _answers(self):
         # It gives up at once while a killed server's children still hold the shared memory.
         if self.process is None or self.process.poll() is not None:
-            flags = ["-D", "data", "-k", self.folder, "-h", "", "-p", "5432", "-B", "32MB"]
+            flags = ["-D", "data", "-k", self.folder, "-h", self.host, "-p", "5432", "-B", "32MB"]
             with (self.folder / "log").open("ab") as log:
                 command = [self.programs / "postgres", *flags]
                 self.process = subprocess.Popen(command, stdout=log, stderr=log, **self.options)

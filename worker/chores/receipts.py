@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from teranga.adapters.base import Adapter
 from teranga.domain.delivery import Receipt
+from teranga.domain.messages import Address
 from teranga.domain.profile import Profile
 from teranga.store import changes, conversations, sends
 from teranga.store.database import Database
@@ -24,10 +25,23 @@ class Receipts:
     profile: Callable[[], Profile]
 
     def __call__(self, lease: Lease) -> None:
+        receipts = [Receipt(**letter.body) for letter in lease.letters]
+        with self.database.read() as connection:
+            found = [(receipt, sends.address_of(connection, receipt)) for receipt in receipts]
+        if known := [receipt for receipt, address in found if address]:
+            self._apply(known, *(address for _, address in found if address))
+        # These are written alone, as any conversation may be recording their send's response.
+        if early := [receipt for receipt, address in found if not address]:
+            self._apply(early)
+        self.mailboxes.remove(lease.address, lease.letters)
+        if any(receipt.status == "failed" for receipt in receipts):  # it may be an alert's
+            changes.announce(self.mailboxes.redis, changes.EVERYONE, ticket=True)
+
+    def _apply(self, receipts: list[Receipt], *only: Address) -> None:
         moved = []
-        with self.database.write() as connection:
+        with self.database.write(*only) as connection:
             now = self.database.now()
-            for receipt in (Receipt(**letter.body) for letter in lease.letters):
+            for receipt in receipts:
                 adapter = self.adapters.get(receipt.channel)
                 setbacks = Setbacks(connection, receipt.channel, self.profile(), now)
                 # Even with no reply to hold, as when it was an alert that failed.
@@ -36,10 +50,7 @@ class Receipts:
                 if reply := sends.note(connection, receipt, now):
                     reply = setbacks.reported(reply, adapter)
                     moved.append((conversations.get(connection, reply.conversation_id), reply))
-        self.mailboxes.remove(lease.address, lease.letters)
         redis = self.mailboxes.redis
         for conversation, reply in moved:
             report_send(redis, "receipt", conversation.channel, reply)
             changes.announce(redis, conversation.address, ticket=reply.status == "failed")
-        if any(letter.body["status"] == "failed" for letter in lease.letters):
-            changes.announce(redis, changes.EVERYONE, ticket=True)  # it may be an alert's

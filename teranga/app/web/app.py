@@ -22,6 +22,7 @@ from producers.webhooks import webhook_routes
 from teranga.app.parts import Parts
 from teranga.app.spending import budget_of
 from teranga.app.web.disks import low_disk_of, watch_disks
+from teranga.app.web.draining import Drain
 from teranga.app.web.guards import Guards
 from teranga.app.web.operations import Install
 from teranga.app.web.refusals import documented, explain_errors
@@ -127,6 +128,9 @@ def build_app(parts: Parts) -> FastAPI:
         if stall := vitals.of_queue(parts.redis).stall(parts.settings.burst_seconds):
             raise HTTPException(503, _STALLS[stall])
         return {"status": "ok"}
+
+    app.state.drain = Drain()
+    app.include_router(app.state.drain.routes())
 
     # As the fallback and not a mount, which would turn the API's 405s into the console's 404s.
     app.router.default = _console(parts, live)

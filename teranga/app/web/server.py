@@ -41,13 +41,19 @@ def serve(parts: Parts) -> None:
 
     from teranga.app.web.app import build_app
 
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            await app.state.drain.give_notice()
+            await super().shutdown(sockets)
+
     _allow_more_connections()
+    app = build_app(parts)
     config = uvicorn.Config(
-        build_app(parts),
+        app,
         log_config=None,
         access_log=False,  # paths hold phone numbers
         server_header=False,
         timeout_graceful_shutdown=3,
     )
     gc.freeze()  # else a full collection stalls every webhook under way
-    uvicorn.Server(config).run([listen(parts.settings)])
+    Server(config).run([listen(parts.settings)])
