@@ -9,14 +9,30 @@ Url = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]+\S*$")]
 Token = Annotated[str, StringConstraints(pattern=r"^[!-~]+$")]
 
 
-class WhatsAppSettings(BaseModel):
+class MetaSettings(BaseModel):
     app_secret: str = Field(repr=False, description="The Meta app's secret, which signs webhooks.")
     verify_token: str = Field(repr=False, description="Any phrase, also typed into Meta's form.")
+    access_token: Token
+
+
+class WhatsAppSettings(MetaSettings):
     access_token: Token = Field(repr=False, description="A system user's permanent token.")
     phone_number_id: Token = Field(description="The id of the shop's number, not the number.")
     template: Token | None = Field(None, description="An approved template that invites a reply.")
     template_language: Token = Field("fr", description="That template's language code.")
     api_url: Url = Field("https://graph.facebook.com", description="The provider's address.")
+
+
+class MessengerSettings(MetaSettings):
+    access_token: Token = Field(repr=False, description="The Page's token.")
+    page_id: Token = Field(description="The Page's id.")
+    api_url: Url = Field("https://graph.facebook.com", description="The provider's address.")
+
+
+class InstagramSettings(MetaSettings):
+    access_token: Token = Field(repr=False, description="The account's token.")
+    account_id: Token = Field(description="The professional account's id, not its name.")
+    api_url: Url = Field("https://graph.instagram.com", description="The provider's address.")
 
 
 class TwilioSettings(BaseModel):

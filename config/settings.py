@@ -13,6 +13,8 @@ from rapidfuzz.distance import OSA
 
 from config.channels import (
     AfricasTalkingSettings,
+    InstagramSettings,
+    MessengerSettings,
     TelegramSettings,
     Token,
     TwilioSettings,
@@ -154,6 +156,8 @@ class Settings(BaseSettings):
         "", description="Adapters of your own: `module:name`, separated by commas."
     )
     whatsapp: WhatsAppSettings | None = None
+    messenger: MessengerSettings | None = None
+    instagram: InstagramSettings | None = None
     twilio: TwilioSettings | None = None
     africastalking: AfricasTalkingSettings | None = None
     telegram: TelegramSettings | None = None
@@ -183,7 +187,8 @@ class Settings(BaseSettings):
     @property
     def has_provider(self) -> bool:
         """Whether a channel is on that real customers may write to."""
-        return any([self.whatsapp, self.twilio, self.africastalking, self.telegram, self.channels])
+        metas = self.whatsapp or self.messenger or self.instagram
+        return any([metas, self.twilio, self.africastalking, self.telegram, self.channels])
 
 
 def load_settings() -> Settings:

@@ -1,6 +1,7 @@
 """Facts about a message that are not its text. They ride in `additional_kwargs`."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 from langchain_core.messages import AnyMessage
 
@@ -15,6 +16,19 @@ SETTLED = "settled"
 OPTIONS, TAPPED = "options", "tapped"
 # On a reply, where the sale stands. On a customer's message, her cart's lines and her pin.
 TALK, CART, PIN = "talk", "cart", "pin"
+# What a customer's message refers to: a quoted message, a product's page, an advert or a story.
+SUBJECT = "subject"
+
+
+class Subject(TypedDict):
+    text: str
+    # A product's reference, and the variants that a quoted reply was about.
+    reference: str
+    about: list[str]
+
+
+def subject(message: AnyMessage) -> Subject | None:
+    return message.additional_kwargs.get(SUBJECT)
 
 
 def talk(history: Sequence[AnyMessage]) -> Talk:

@@ -70,6 +70,8 @@ def reading_of(
     if choice:
         picked = Move("add" if buying else "price", (choice.removeprefix(_VARIANT),))
         return Reading((picked,) if choice.startswith(_VARIANT) else ())
+    if marks.subject(message) and talk.about and not (message.text or marks.attached(message)):
+        return Reading((Move("price", tuple(talk.about)),))
     if talk.asks == "phone" and phone_in(message.text[:80], local.shop.profile.country):
         return Reading((Move("phone", text=message.text[:80]),))
     if not buying and local.corrections.is_put_right(message.text[:2000]):
@@ -79,10 +81,10 @@ def reading_of(
     if asks_to_see(message.text) and (shown := _to_show(message.text, local, talk, language)):
         return Reading(shown)
     cart = message.additional_kwargs.get(marks.CART, [])
-    ids = [local.reader.shelves.by_reference.get(reference) for reference, _ in cart]
-    if not all(ids):
+    known = local.shop.catalogue.by_reference
+    if not all(reference in known for reference, _ in cart):
         return Reading(unexplained="a cart with an unknown product")
-    moves = [Move("add", (str(id_),), count) for id_, (_, count) in zip(ids, cart, strict=True)]
+    moves = [Move("add", (known[reference].id,), count) for reference, count in cart]
     reading = local.reader.read(
         message.text[:2000], language, talk, has_basket=buying or bool(cart)
     )

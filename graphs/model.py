@@ -39,6 +39,8 @@ class Question:
     reading: Reading = field(default_factory=Reading)
     talk: Talk = field(default_factory=Talk)
     basket: Basket | None = None
+    # The words of the message, product or advert that it refers to.
+    subject: str | None = None
 
 
 @dataclass(frozen=True)

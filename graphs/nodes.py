@@ -15,6 +15,7 @@ from graphs.ordering import MAX_FAILURES, OrderingGraph
 from graphs.quoted import quoted_for
 from graphs.rag import RagGraph
 from graphs.state import WINDOW, RoutingState
+from graphs.subjects import talk_for
 from teranga.domain.basket import Basket, Talk
 from teranga.domain.messages import Outcome
 from teranga.domain.moves import Move, Reading
@@ -47,7 +48,10 @@ class Nodes:
         language = state.get("language") or local.shop.profile.language
         # What a closed ticket dealt with is not shown to the router, so it cannot escalate again.
         history = [past for past in earlier[-WINDOW:] if not marks.is_settled(past)]
-        talk, choice = marks.talk(history), menus.choice_in(message, history)
+        talk, choice = (
+            talk_for(message, history, local, language),
+            menus.choice_in(message, history),
+        )
         # A menu's titles are in the shop's language, and an address is in none.
         if not (choice or (basket and talk.asks)):
             language = language_of(text) or language
@@ -131,11 +135,12 @@ class Nodes:
             draft = Draft(chosen.text, [chosen.source]) if chosen else Draft()
             logs = [*logs, "Choix du menu"]
         elif not query.strip():
-            draft = Draft(self._say("sticker", state))
+            draft = Draft(self._say("sticker" if marks.attached(message) else "greeting", state))
         else:
             asked: dict[str, Any] = {
                 "query": query,
                 "history": history,
+                "subject": subject["text"] if (subject := marks.subject(message)) else None,
                 "language": state.get("language"),
             }
             asked["quoted"] = [Match(**match) for match in state.get("quoted", [])]

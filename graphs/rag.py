@@ -48,6 +48,7 @@ class RagNodes:
             for message in state.get("history", [])
             if message.type == "human" and not is_settled(message)
         ]
+        earlier = earlier if (subject := state.get("subject")) is None else [subject]
         standalone = self.library.current().stand_alone(state["query"], earlier)
         return {"standalone_query": standalone, "logs": ["Requête reformulee"]}
 
@@ -75,6 +76,7 @@ class RagNodes:
             context_of(runtime),
             self.toolbox.available(has_orders=bool(context_of(runtime).orders())),
             work,
+            subject=state.get("subject"),
         )
         if proposals := question.context.proposals:
             # Left to word this, a model could say that the refund was made.

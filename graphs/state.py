@@ -50,6 +50,8 @@ class RagState(TypedDict, total=False):
     documents: Annotated[list[Document], operator.add]
     answer: str
     history: list[AnyMessage]
+    # The words of what the query refers to, if it refers to anything.
+    subject: str | None
     language: Language
     standalone_query: str
     # The catalogue's answers. When they are not given, the query is read for them.

@@ -25,7 +25,7 @@ from teranga.store import orders, tickets
 from teranga.store.database import Database
 from teranga.store.lease import MAX_TRIES
 from teranga.store.outages import OUTAGES
-from worker import additions, visitors
+from worker import additions, fragments, visitors
 from worker.commit import Decision
 from worker.intake import Situation, says_stop
 from worker.media import Arrival
@@ -64,7 +64,7 @@ class Decider:
         self, situation: Situation, new: list[Arrival], run: Run, *, flood: bool, opted_out: bool
     ) -> Decision:
         ticket, arrived = situation.ticket, [arrival.message for arrival in new]
-        messages = [message for message in arrived if not (message.notice or says_stop(message))]
+        messages = [m for m in arrived if not (m.notice or says_stop(m) or "standby" in m.details)]
         if not flood and (reply := visitors.reply_to_stop(situation, arrived, self.profile())):
             return Decision(reply, "simple", "answered")
         if not messages or any(message.notice == "echo" for message in arrived):
@@ -84,6 +84,7 @@ class Decider:
         say, now = Quoting(self.profile(), situation.language), self.database.now()
         paying = about_paying(situation, new, context.orders, say)
         urgent = say.profile.urgent_answer(text)
+        is_idle = not (situation.basket or ticket) and all(m.kind == "text" for m in messages)
         if is_silent:
             return Decision(reason=None if urgent is None else "urgent", claim=paying.claim)
         if urgent is not None:
@@ -98,9 +99,15 @@ class Decider:
             decision = paying
         elif not paying.claim and (thanks := visitors.reply_to_number(situation, messages, say)):
             decision = Decision(thanks, "simple", "answered")
+        elif is_idle and fragments.is_a_preamble(text):
+            decision = fragments.go_on(say)
         else:
             with run.thinking():
-                decision = self._by_the_graph(situation, messages, context, run)
+                whole = fragments.completed(messages, situation)
+                decision = self._by_the_graph(situation, whole, context, run)
+            is_lost = decision.reason == "unknown" or decision.route == "off_topic"
+            if is_idle and is_lost and fragments.is_cut_short(text):
+                decision = fragments.go_on(say, decision)
         return self._finished(replace(decision, claim=paying.claim), text, situation)
 
     def _by_the_graph(

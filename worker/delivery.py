@@ -19,7 +19,7 @@ from teranga.domain.delivery import (
     RetryLaterError,
     SendError,
 )
-from teranga.domain.media import File
+from teranga.domain.media import File, path_of
 from teranga.domain.messages import Conversation, Message, log_name
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over_undelivered
@@ -126,6 +126,8 @@ class Delivery:
         now = self.database.now()
         setbacks = Setbacks(connection, channel, self.profile(), now)
         if tried.error:
+            for provider_id in tried.provider_ids:  # so that their echoes are known as ours
+                sends.note(connection, Receipt(channel, provider_id, "sent"), now)
             return setbacks.refused(reply, tried.error, reply.parts_sent + len(tried.provider_ids))
         switches.turn_off(connection, switches.ACCOUNT_FAULT + channel)
         settled, invited_at = None, now if tried.invited else None
@@ -151,10 +153,12 @@ def attempt(
 ) -> Attempt:
     if adapter is None or conversation.opted_out_at:
         return Attempt(error=RefusedError("opted out" if adapter else "channel not set up"))
-    result, from_bot = Attempt(), reply.author == "bot"
+    result, from_bot, only = Attempt(), reply.author == "bot", {adapter.name: adapter}
+    if not from_bot and window_is_closed(conversation, only, now):
+        adapter = adapter.for_staff()
     try:
         # The bot only ever answers a message, so its replies are left for the provider to judge.
-        if not from_bot and window_is_closed(conversation, {adapter.name: adapter}, now):
+        if not from_bot and window_is_closed(conversation, only, now, typed=True):
             ignored = (conversation.invited_at or 0) > max(
                 conversation.wrote_at or 0, now - 2 * INVITATION_SECONDS
             )
@@ -185,7 +189,8 @@ def _calls(
     customer, text = conversation.customer, reply.text or ""
     calls: list[Callable[[], str]] = []
     if file:
-        caption = text if file.kind != "audio" and len(text) <= CAPTION_LENGTH else ""
+        fits = adapter.takes_captions and file.kind != "audio" and len(text) <= CAPTION_LENGTH
+        caption, file.path = text if fits else "", path_of(reply.id, file)
         calls.append(partial(adapter.send_file, customer, file, caption))
         if caption == text:
             return calls

@@ -27,6 +27,8 @@ from teranga.store import (
 RESTORED = "restored"
 _STOP = (["stop"], ["arret"], ["stopall"], ["unsubscribe"])
 _START = (["start"], ["unstop"], ["debut"])
+# So many replies in so short a time, with so few texts among them, are an exchange with a bot.
+LOOP_REPLIES, LOOP_SECONDS, LOOP_TEXTS = 8, 300, 4
 # Two bots take turns, and the quiet time keeps them under any limit by the minute.
 # So the bot's own replies are limited too: this many minutes' worth in an hour.
 MINUTES_WORTH_AN_HOUR = 3
@@ -120,6 +122,8 @@ def is_flood(
     if room < 0 or situation.conversation is None:
         return room < 0
     conversation = situation.conversation
+    if _goes_round(connection, conversation, situation.recent, now):
+        return True
     one_too_many = (
         (transcript.nth_last(connection, conversation.id, "customer", room + 1), 60),
         (
@@ -133,3 +137,16 @@ def is_flood(
         message and message.seq > conversation.settled_seq and message.created_at > now - seconds
         for message, seconds in one_too_many
     )
+
+
+def _goes_round(
+    connection: Connection, conversation: Conversation, recent: list[Message], now: float
+) -> bool:
+    def replies(messages: list[Message]) -> list[str | None]:
+        fresh = (m for m in messages if m.created_at > now - LOOP_SECONDS and m.kind == "text")
+        return [m.text for m in fresh if m.author == "bot" and m.seq > conversation.settled_seq]
+
+    if len(set(said := replies(recent))) == len(said):  # spares most turns the query
+        return False
+    said = replies(transcript.latest(connection, conversation.id, 4 * LOOP_REPLIES))
+    return len(said) >= LOOP_REPLIES and len(set(said[-LOOP_REPLIES:])) <= LOOP_TEXTS

@@ -17,6 +17,7 @@ from teranga.store.lease import Keeper, Lease, Leases, StaleError
 from teranga.store.outages import OUTAGES
 from worker.approvals import Approvals
 from worker.delivery import Delivery
+from worker.notices import Notices
 from worker.turn import Turns
 
 # RQ finds a job's function by name, so each slot leaves here what the function needs.
@@ -40,6 +41,7 @@ class Attendant:
     keeper: Keeper
     turns: Turns
     desk: Desk
+    notices: Notices
     delivery: Delivery
     approvals: Approvals
     # Work that belongs to no customer, and that one worker at a time must do.
@@ -76,6 +78,8 @@ class Attendant:
             return 0
         if (wait := self.desk.serve(lease)) is not None:
             return wait
+        if self.notices.serve(lease):
+            return 0
         if wait := self._until_quiet(lease):
             return wait
         self.turns.take(lease)

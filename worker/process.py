@@ -41,6 +41,7 @@ from worker.deciding import Decider
 from worker.delivery import Delivery
 from worker.jobs import Attendant
 from worker.media import Transcriber
+from worker.notices import Notices
 from worker.slot import run_slot
 from worker.turn import Turns
 
@@ -134,6 +135,7 @@ class Worker:
                 self.approve,
             ),
             Desk(self.database, mailboxes, self.adapters, self._profile, editor, self.uploads),
+            Notices(self.database, mailboxes),
             Delivery(self.database, mailboxes, self.adapters, self._profile),
             Approvals(
                 self.database,

@@ -14,7 +14,7 @@ from graphs.results import blank_turn, completed
 from graphs.routing import RoutingGraph
 from teranga.domain.basket import QUESTION_SECONDS, Basket, Sale, Talk
 from teranga.domain.limits import MAX_TEXT_LENGTH, storable
-from teranga.domain.messages import Inbound, Message, log_name
+from teranga.domain.messages import Inbound, Message, list_in, log_name
 from teranga.domain.wording import Language
 from teranga.store.threads import NO_CHECKPOINT
 from worker.commit import Decision
@@ -22,7 +22,6 @@ from worker.intake import Situation
 
 _REMEMBERED_LENGTH = 1000
 _NEVER_ARRIVED = {"cancelled", "failed"}
-_CART_LINE = re.compile(r"(\d{1,9}) x (.+?)(?:; |$)")
 
 
 def run_graph(
@@ -114,15 +113,29 @@ def _talk_of(reply: Message, answered_at: float) -> dict[str, Any]:
 
 def _joined(messages: Sequence[Inbound]) -> HumanMessage:
     heard = [(message, message.details.get("transcript")) for message in messages]
-    text = "\n".join(message.text for message, how in heard if message.text and how != "doubtful")
-    carts = (message.details.get("summary", "") for message in messages if message.kind == "order")
+    said = (m.text for m, how in heard if how != "doubtful" and "opens" not in m.details)
+    text = "\n".join(filter(None, said))
+    cart = (line for message in messages for line in list_in(message.details, "cart"))
     facts = {
         marks.ATTACHED: [m.kind for m, how in heard if m.kind != "text" and how != "sure"],
         marks.TAPPED: messages[0].details.get("choice") if len(messages) == 1 else None,
-        marks.CART: [(name, int(n)) for cart in carts for n, name in _CART_LINE.findall(cart)],
+        marks.CART: [(line["reference"], line["quantity"]) for line in cart],
+        marks.SUBJECT: next(filter(None, map(_subject, reversed(messages))), None),
         marks.PIN: next((_pin(m) for m in reversed(messages) if m.kind == "location"), ""),
     }
     return HumanMessage(text[: 4 * _REMEMBERED_LENGTH], additional_kwargs=facts)
+
+
+def _subject(message: Inbound) -> marks.Subject | None:
+    details = message.details
+    if not details.keys() & {"product", "quoted", "advert", "link"}:
+        return None
+    text = details.get("product_name") or details.get("quoted") or details.get("advert", "")
+    return {
+        "text": text[:_REMEMBERED_LENGTH],
+        "reference": details.get("product", ""),
+        "about": list_in(details, "quoted_about"),
+    }
 
 
 def _pin(message: Inbound) -> str:

@@ -16,11 +16,12 @@ from teranga.store import changes, counters
 from teranga.store.database import Database
 from teranga.store.lease import MAX_LETTERS_A_TURN, MAX_TRIES, Lease, StaleError
 from teranga.store.mailbox import Letter, Mailboxes
-from worker import visitors
+from worker import subjects, visitors
 from worker.commit import Commit
 from worker.deciding import Decider, Run
 from worker.intake import RESTORED, home_of, is_flood, is_opted_out, read_situation, says_stop
 from worker.media import Transcriber, arrivals_of, fetch_media, for_one_turn
+from worker.notices import Notices, as_edited
 from worker.retrying import run_again
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ class Turns:
     approve: Collection[str]
 
     def take(self, lease: Lease) -> None:
-        began, letters = time.monotonic(), for_one_turn(_of_one_kind(lease.letters))
+        began, letters = time.monotonic(), for_one_turn(_of_one_kind(as_edited(lease.letters)))
         waiting, profile = arrivals_of(letters), self.decider.profile()
         if waiting[0].message.notice == "retry":
             run_again(self.decider, lease, waiting[0].message.details["agent"], self.approve)
@@ -52,6 +53,7 @@ class Turns:
             new = [arrival for arrival in waiting if arrival.message.id not in situation.recorded]
             times = [arrival.at for arrival in new]
             flood = bool(new) and is_flood(connection, situation, times, self.messages_per_minute)
+            subjects.find_quoted(connection, situation, [arrival.message for arrival in new])
             home = home_of(connection, situation, [arrival.message for arrival in new])
         if home:
             self.mailboxes.post(replace(arrival.message, customer=home) for arrival in new)
@@ -67,6 +69,7 @@ class Turns:
             needs_start=bool(adapter and adapter.needs_start(lease.address.customer)),
         )
         for arrival in new:
+            subjects.name_products(arrival.message, self.decider.library.current().shop)
             if arrival.message.restored:
                 arrival.message.details[RESTORED] = "yes"
             if adapter and "media" in arrival.message.details and lease.tries <= MAX_TRIES:
@@ -129,14 +132,15 @@ class Turns:
             raise StaleError
 
     def _owner_has_written(self, lease: Lease) -> bool:
-        """Whether the owner replied from the WhatsApp app during this turn.
+        """Whether the owner replied from one of Meta's apps during this turn.
 
         That is not in SQL yet, so look in Redis.
         """
         if lease.address.channel in STORED_CHANNELS:
             return False
         later = for_one_turn(self.mailboxes.peek(lease.address, MAX_LETTERS_A_TURN))
-        return any(letter.body.get("notice") == "echo" for letter in later[len(lease.letters) :])
+        echoes = (x for x in later[len(lease.letters) :] if x.body.get("notice") == "echo")
+        return not all(map(Notices(self.database, self.mailboxes).is_own_echo, echoes))
 
 
 def _of_one_kind(letters: Sequence[Letter]) -> list[Letter]:

@@ -8,7 +8,7 @@ import httpx
 
 from teranga.adapters import transport
 from teranga.adapters.base import Adapter, Outgoing, Parsed, Webhook, same_secret
-from teranga.adapters.sms import sms_texts
+from teranga.adapters.sms import is_reaction, sms_texts
 from teranga.domain.delivery import (
     AccountError,
     BlockedError,
@@ -82,7 +82,7 @@ class AfricasTalking(Adapter):
         parsed = Parsed()
         with parsed.item():
             match form:
-                case {"text": text}:
+                case {"text": text} if not is_reaction(text):
                     kind: Kind = "text" if text else "unsupported"
                     parsed.messages.append(Inbound(self.name, form["from"], form["id"], kind, text))
                 case {"status": status} if status in _STATUSES:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hmac import compare_digest
+from typing import Self
 
 from teranga.adapters.splitting import split
-from teranga.domain.delivery import Receipt, RefusedError, SendError
+from teranga.domain.delivery import WINDOW_SECONDS, Receipt, RefusedError, SendError
 from teranga.domain.limits import BadInputError
 from teranga.domain.media import File
 from teranga.domain.messages import STORED_CHANNELS, Address, Inbound, Option
@@ -61,6 +62,10 @@ class Adapter(ABC):
     # The channel's name, and the last part of its webhook's path.
     name: str
     max_length: int = 4096
+    # If not, a file's words follow it as a message of their own.
+    takes_captions = True
+    # On a channel with a window, for how many seconds a person may still answer.
+    staff_window = WINDOW_SECONDS
     # The body and the media type of the response to an accepted webhook.
     acknowledgement: tuple[bytes, str | None] = (b"", None)
 
@@ -118,6 +123,10 @@ class Adapter(ABC):
     def has_window(self, customer: str) -> bool:
         """Whether free text is allowed only for 24 hours after the customer last wrote."""
         return False
+
+    def for_staff(self) -> Self:
+        """The adapter that sends a person's reply once the 24 hours are over."""
+        return self
 
     @property
     def has_template(self) -> bool:

@@ -41,6 +41,17 @@ _CUTS = [
     re.compile(rf"(?<!\d){_SPACE}"),
 ]
 _MORE = " (...)"
+# How a phone words a reaction, in English or French, before it quotes the message.
+_REACTION = re.compile(
+    r"(?is)\W*(?:liked|loved|disliked|laughed at|emphasi[sz]ed|questioned|(?:reacted )?\W+to"
+    r"|removed an? .{1,24} from|a (?:aimé|adoré|ri de|souligné|réagi (?:avec|par) \W+à)"
+    r"|a (?:ajouté|attribué|supprimé|retiré) (?:une?|des|la mention) .{1,32} (?:à|de)|[^\w\s]+\s*à)"
+    r"\s[“\"«].+[”\"»]\W*"
+)
+
+
+def is_reaction(text: str) -> bool:
+    return len(text) < 2000 and bool(_REACTION.fullmatch(text))
 
 
 def sms_texts(text: str, max_length: int, max_parts: int | None) -> list[str]:

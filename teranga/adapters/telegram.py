@@ -100,6 +100,10 @@ class Telegram(Adapter):
                 case {"message": message} if message["chat"]["type"] == "private":
                     if not _SERVICE_EVENTS & message.keys():
                         parsed.messages.append(self._message(update_id, message))
+                case {"edited_message": {"chat": {"type": "private"}} as message}:
+                    edit = self._message(update_id, message | {"date": message.get("edit_date")})
+                    edit.details["of"], edit.notice = edit.details["alias"], "edit"
+                    parsed.notices.append(edit)
                 case {"callback_query": {"data": _} as tap}:
                     if not tap.get("message") or tap["message"]["chat"]["type"] == "private":
                         parsed.messages.append(self._tap(update_id, tap))
@@ -115,7 +119,7 @@ class Telegram(Adapter):
         """Wait for updates. Telegram forgets, for good, those below `offset`."""
         payload = {
             "timeout": wait,
-            "allowed_updates": ["message", "callback_query", "my_chat_member"],
+            "allowed_updates": ["message", "edited_message", "callback_query", "my_chat_member"],
         } | ({} if offset is None else {"offset": offset})
         match self._call("getUpdates", payload, timeout=httpx.Timeout(wait + 5, connect=3)):
             case list(updates):
@@ -179,8 +183,11 @@ class Telegram(Adapter):
         kind, text, details = _content(message)
         details["sent_at"] = message.get("date")
         customer, name = _number(message["chat"]["id"]), _name(message.get("from") or {})
+        details["alias"] = f"{customer}:{message.get('message_id')}"
         if quoted := (message.get("reply_to_message") or {}).get("message_id"):
             details["quotes"] = f"{customer}:{quoted}"
+        if start := re.fullmatch(r"/start(?: ([\w-]+))?", text or ""):
+            details |= {"opens": "yes", "ref": start[1]}
         return Inbound(self.name, customer, update_id, kind, text, name, details)
 
     def _tap(self, update_id: str, tap: dict[str, Any]) -> Inbound:

@@ -12,7 +12,7 @@ import httpx
 from teranga.adapters import transport
 from teranga.adapters.base import Adapter, Outgoing, Parsed, Webhook, same_secret
 from teranga.adapters.downloads import download
-from teranga.adapters.sms import sms_texts
+from teranga.adapters.sms import is_reaction, sms_texts
 from teranga.domain.delivery import (
     AccountError,
     BlockedError,
@@ -175,7 +175,7 @@ class Twilio(Adapter):
         raise transport.error_by_status(response)
 
     def _read_message(self, form: Mapping[str, str], parsed: Parsed) -> None:
-        if form.get("MessageType") == "reaction":
+        if form.get("MessageType") == "reaction" or is_reaction(form.get("Body", "")):
             return
         sender, sid = form["From"], form["MessageSid"]
         kind, text, details = _content(form)

@@ -1,18 +1,17 @@
 """The WhatsApp Cloud API."""
 
-import hashlib
-import hmac
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 
 from teranga.adapters import transport, whatsapp_webhooks
-from teranga.adapters.base import Adapter, Outgoing, Parsed, Webhook, same_secret
+from teranga.adapters.base import Outgoing, Parsed, Webhook
 from teranga.adapters.downloads import download
+from teranga.adapters.meta import API_VERSION, MetaAdapter
 from teranga.domain.delivery import (
     AccountError,
     RefusedError,
@@ -21,8 +20,6 @@ from teranga.domain.delivery import (
 )
 from teranga.domain.media import File
 from teranga.domain.messages import Inbound
-
-API_VERSION = "v25.0"
 
 _RETRY_CODES = {2, 4, 80007, 130429, 131000, 131016, 131056, 131057, 133004}
 _ACCOUNT_CODES = {
@@ -54,7 +51,7 @@ _MEDIA_DOMAINS = ("fbsbx.com", "fbcdn.net", "whatsapp.net")
 _USER_ID = re.compile(r"[A-Za-z]{2}\..+")
 
 
-class WhatsApp(Adapter):
+class WhatsApp(MetaAdapter):
     name = whatsapp_webhooks.CHANNEL
     max_length = 4096
 
@@ -69,29 +66,8 @@ class WhatsApp(Adapter):
         template_language: str = "fr",
         api_url: str = "https://graph.facebook.com",
     ) -> None:
-        self._app_secret = app_secret.encode()
-        self._verify_token = verify_token
-        self._number_id = phone_number_id
+        super().__init__(app_secret, verify_token, access_token, phone_number_id, api_url)
         self._template = {"name": template, "language": {"code": template_language}}
-        self._number_path = f"/{API_VERSION}/{phone_number_id}"
-        self._messages_path = f"{self._number_path}/messages"
-        self._http = transport.client(api_url, headers={"Authorization": f"Bearer {access_token}"})
-
-    def handshake(self, query: Mapping[str, str]) -> str | None:
-        ours = same_secret(query.get("hub.verify_token", ""), self._verify_token)
-        return query.get("hub.challenge") if ours and query.get("hub.mode") == "subscribe" else None
-
-    def check_account(self) -> bool:
-        response, body = transport.get(self._http, self._number_path)
-        if isinstance(error := _refusal(response, body), AccountError):
-            raise error
-        if response.status_code == httpx.codes.UNAUTHORIZED:
-            raise AccountError("HTTP 401")
-        return response.is_success
-
-    def look_up(self, node: str, **query: str) -> dict[str, Any]:
-        """Read a node or an edge of the Graph API. An error comes back as Meta gives it."""
-        return transport.get(self._http, f"/{API_VERSION}/{node}", params=query)[1]
 
     def error_for(self, code: str) -> SendError:
         return (code.isdecimal() and _error(int(code))) or RefusedError(code)
@@ -99,12 +75,8 @@ class WhatsApp(Adapter):
     def phone(self, customer: str) -> str | None:
         return f"+{customer}" if customer.isdecimal() else None
 
-    def verify(self, webhook: Webhook) -> bool:
-        digest = hmac.new(self._app_secret, webhook.body, hashlib.sha256).hexdigest()
-        return same_secret(webhook.headers.get("x-hub-signature-256", ""), f"sha256={digest}")
-
     def parse(self, webhook: Webhook) -> Parsed:
-        return whatsapp_webhooks.parse(webhook.body, self._number_id)
+        return whatsapp_webhooks.parse(webhook.body, self.account_id)
 
     def send(self, outgoing: Outgoing) -> str:
         content: dict[str, Any] = {"type": "text", "text": {"body": outgoing.text}}
@@ -120,17 +92,14 @@ class WhatsApp(Adapter):
         if kind is None or (kind == "image" and file.size > _MAX_IMAGE_BYTES):
             raise RefusedError("too large" if kind else "unsupported type")
         form = {"messaging_product": "whatsapp", "type": media_type}
-        path = f"{self._number_path}/media"
+        path = f"{self._account_path}/media"
         response, body = transport.post(self._http, path, data=form, files={"file": part})
         if not (response.is_success and "id" in body):
-            raise _refusal(response, body)
+            raise self._refusal(response, body)
         # A sound takes no caption, and only a document has a name.
         about = {"audio": {}, "document": {"caption": caption, "filename": name}}
         content = {"id": body["id"], **about.get(kind, {"caption": caption})}
         return self._post(customer, {"type": kind, kind: content})
-
-    def has_window(self, customer: str) -> bool:  # noqa: ARG002
-        return True
 
     @property
     def has_template(self) -> bool:
@@ -154,7 +123,16 @@ class WhatsApp(Adapter):
         match body:
             case {"messages": [{"id": str(provider_id)}, *_]} if response.is_success:
                 return provider_id
-        raise _refusal(response, body)
+        raise self._refusal(response, body)
+
+    def _refusal(self, response: httpx.Response, body: dict[str, Any]) -> SendError:
+        match body:
+            case {"error": {"code": 100, "error_subcode": 33}}:
+                return AccountError("no such phone number id")
+            case {"error": {"code": int(code)}}:
+                known = _error(code, transport.retry_after(response))
+                return known or transport.error_by_status(response, code)
+        return transport.error_by_status(response)
 
 
 def _menu(outgoing: Outgoing) -> dict[str, Any]:
@@ -171,16 +149,6 @@ def _menu(outgoing: Outgoing) -> dict[str, Any]:
     ]
     action = {"button": outgoing.options_label[:_BUTTON_LENGTH], "sections": [{"rows": rows}]}
     return {"type": "list", "body": body, "action": action}
-
-
-def _refusal(response: httpx.Response, body: dict[str, Any]) -> SendError:
-    match body:
-        case {"error": {"code": 100, "error_subcode": 33}}:
-            return AccountError("no such phone number id")
-        case {"error": {"code": int(code)}}:
-            known = _error(code, transport.retry_after(response))
-            return known or transport.error_by_status(response, code)
-    return transport.error_by_status(response)
 
 
 def _error(code: int, retry_after: float = 0) -> SendError | None:

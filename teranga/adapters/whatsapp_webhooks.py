@@ -5,7 +5,7 @@ from typing import Any
 from teranga.adapters.base import Parsed
 from teranga.domain.delivery import Receipt, Status
 from teranga.domain.limits import parse_json
-from teranga.domain.messages import Inbound, Kind
+from teranga.domain.messages import Address, Inbound, Kind
 
 CHANNEL = "whatsapp"
 _STATUSES: dict[str, Status] = {
@@ -58,17 +58,41 @@ def _read_messages(value: dict[str, Any], parsed: Parsed) -> None:
             names |= {contact[key]: name for key in ("wa_id", "user_id") if key in contact}
     for message in value.get("messages") or []:
         with parsed.item():
-            if content := _content(message):
+            if notice := _notice(message):
+                parsed.notices.append(notice)
+            elif content := _content(message):
                 kind, text, details = content
                 sender = message.get("from") or message["from_user_id"]
-                details |= {
-                    "user_id": message.get("from_user_id"),
-                    "sent_at": message.get("timestamp"),
-                    "quotes": (message.get("context") or {}).get("id"),
-                }
+                details |= _envelope(message) | _subject(message)
                 parsed.messages.append(
                     Inbound(CHANNEL, sender, message["id"], kind, text, names.get(sender), details)
                 )
+
+
+def _envelope(message: dict[str, Any]) -> dict[str, Any]:
+    return {"user_id": message.get("from_user_id"), "sent_at": message.get("timestamp")}
+
+
+def _subject(message: dict[str, Any]) -> dict[str, Any]:
+    context, advert = message.get("context") or {}, message.get("referral") or {}
+    return {
+        "quotes": context.get("id"),
+        "product": (context.get("referred_product") or {}).get("product_retailer_id"),
+        "advert": "\n".join(filter(None, (advert.get("headline"), advert.get("body")))),
+        "link": advert.get("source_url"),
+    }
+
+
+def _notice(message: dict[str, Any]) -> Inbound | None:
+    sender: Any = message.get("from") or message.get("from_user_id")
+    match message:
+        case {"edit": {"original_message_id": edited, "message": new}} if content := _content(new):
+            details = _envelope(message) | {"of": edited}
+            return Inbound(CHANNEL, sender, message["id"], *content[:2], None, details, "edit")
+        case {"system": {"type": "user_changed_number", "wa_id": number}}:
+            details = {"to": Address.checked(CHANNEL, number).customer}
+            return Inbound(CHANNEL, sender, message["id"], details=details, notice="moved")
+    return None
 
 
 def _read_statuses(value: dict[str, Any], parsed: Parsed) -> None:
@@ -100,6 +124,8 @@ def _content(message: dict[str, Any]) -> tuple[Kind, str | None, dict[str, Any]]
     match kind, message.get(kind):
         case "text", _:
             return "text", message["text"]["body"], {}
+        case "request_welcome", _:
+            return "text", None, {"opens": "yes"}
         case "button", {"text": title}:
             return "text", title, {}
         case "interactive", {"button_reply": choice} | {"list_reply": choice}:

@@ -13,6 +13,14 @@ def build_adapters(settings: Settings) -> Iterator[Adapter]:
         from teranga.adapters.whatsapp import WhatsApp
 
         yield WhatsApp(**settings.whatsapp.model_dump())
+    if settings.messenger:
+        from teranga.adapters.messenger import Messenger
+
+        yield Messenger(**settings.messenger.model_dump())
+    if settings.instagram:
+        from teranga.adapters.messenger import Instagram
+
+        yield Instagram(**settings.instagram.model_dump(), public_url=settings.public_url)
     if settings.twilio:
         from teranga.adapters.twilio import Twilio
 

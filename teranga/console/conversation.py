@@ -48,7 +48,9 @@ class ConversationPage:
         raise NotFoundError("there is no such conversation")
 
     def check_reachable(self, conversation: Conversation) -> None:
-        reach.check_reachable(conversation, self._pages.adapters, self._pages.database.now())
+        reach.check_reachable(
+            conversation, self._pages.adapters, self._pages.database.now(), typed=True
+        )
 
     def render(
         self,
@@ -89,7 +91,7 @@ class ConversationPage:
             earlier_tickets=[ticket for ticket in history if ticket.status == "closed"],
             lines=_merged(messages, written),
             files={seq: [Attachment(*file) for file in held] for seq, held in files.items()},
-            window_closes=reach.window_closes(conversation, self._pages.adapters),
+            window_closes=reach.window_closes(conversation, self._pages.adapters, typed=True),
             carries_files=carries_files(conversation.channel, self._pages.adapters),
             has_template=adapter and adapter.has_template,
             awaiting_customer=AWAITING_CUSTOMER,

@@ -135,6 +135,10 @@ class Catalogue:
         return {variant.id: variant for variant in self.variants}
 
     @cached_property
+    def by_reference(self) -> dict[str, Variant]:
+        return {variant.reference: variant for variant in self.variants if variant.reference}
+
+    @cached_property
     def by_place(self) -> dict[str, Zone]:
         return {place: zone for zone in self.zones for place in zone.places}
 

@@ -21,6 +21,8 @@ MOVES: dict[Status, frozenset[Status]] = {
 
 # How long a status callback has to settle an `unknown` reply before a person is told.
 DOUBT_SECONDS = 30
+# On Meta's channels, free text may leave for this long after the customer last wrote.
+WINDOW_SECONDS = 24 * 3600
 # The `error` of a queued reply that waits for the customer to answer a template.
 AWAITING_CUSTOMER = "window closed"
 

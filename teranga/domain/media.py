@@ -1,5 +1,6 @@
 """A file that goes with a message."""
 
+import hashlib
 import io
 import re
 import weakref
@@ -19,6 +20,9 @@ INLINE = frozenset({
 
 class File:
     """Its `data` is bytes, or an open binary file that it then owns and closes."""
+
+    # While it is being sent, where a provider can fetch it under the public address.
+    path = ""
 
     def __init__(self, media_type: str, data: bytes | IO[bytes]) -> None:
         # As the provider declares it, so not to be trusted.
@@ -52,6 +56,11 @@ class File:
         """With no parameter, and safe in a header."""
         found = re.match(r"[a-z]+/[a-z0-9.+-]+", self.media_type.lower())
         return found[0] if found else "application/octet-stream"
+
+
+def path_of(reply_id: str, file: File) -> str:
+    """Only someone who has the file already could guess it."""
+    return f"/files/{reply_id}/{hashlib.sha256(file.data).hexdigest()}"
 
 
 @dataclass(frozen=True)

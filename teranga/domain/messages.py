@@ -18,6 +18,7 @@ Kind = Literal[
 ]  # fmt: skip
 Route = Literal["simple", "dispute", "human", "off_topic"]
 Outcome = Literal["answered", "clarified", "escalated", "declined"]
+Notice = Literal["echo", "opt_out", "opt_in", "retry", "edit", "unsent", "moved", "read"]
 
 # These have no provider: their customers read the transcript, so a stored reply is a sent one.
 STORED_CHANNELS = frozenset({"api", "web"})
@@ -78,10 +79,15 @@ class Inbound:
     # of a tapped option), `quotes` (the provider's id of a quoted message), `sent_at` (Unix
     # seconds) and `user_id` (a second id for the customer). It shows staff `filename`, `summary`,
     # `latitude`, `longitude`, `name` and `address`. `metadata` is a program's own, as JSON.
+    # `product` (a reference), `advert` (its words), `link` and `ref` are what it refers to.
+    # `opens` marks a chat opened with nothing asked, and `standby` one that another app answers.
+    # `alias` is the id by which an edit or a quote names it, where that is not `id`.
     details: dict[str, str] = field(default_factory=dict)
     # Set when this is not the customer's message. An echo is what the owner typed in her own app.
     # A retry is staff's wish that a turn which crashed be run again.
-    notice: Literal["echo", "opt_out", "opt_in", "retry"] | None = None
+    # An edit or an unsend is `of` an earlier message. She has moved `to` another number, or has
+    # read all that was sent `until` a moment, in milliseconds.
+    notice: Notice | None = None
     # The provider itself named the sender. Only such a message can be an agent's.
     signed: bool = False
     # It came back from a backup, and may have been handled since. Only a person may act on it.
@@ -99,6 +105,15 @@ class Inbound:
     @property
     def address(self) -> Address:
         return Address(self.channel, self.customer)
+
+
+def list_in(details: Mapping[str, Any], key: str) -> list[Any]:
+    """A detail that holds a list as JSON. One that was cut to length gives nothing."""
+    try:
+        found = json.loads(details.get(key) or "[]")
+    except (ValueError, RecursionError):
+        return []
+    return found if isinstance(found, list) else []
 
 
 def metadata_in(details: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from teranga.domain.approvals import Action, Approval, ApprovalStatus, Result
 from teranga.domain.basket import Asks, Basket
 from teranga.domain.catalogue import Line, Quantity
 from teranga.domain.delivery import Status
-from teranga.domain.messages import Address, Author, Kind, Message, Outcome, metadata_in
+from teranga.domain.messages import Address, Author, Kind, Message, Outcome, list_in, metadata_in
 from teranga.domain.orders import Order, OrderStatus, Payment
 from teranga.domain.tickets import Flag, Note, Priority, Reason, Ticket, TicketStatus
 
@@ -86,6 +86,34 @@ class ApprovalView(BaseModel):
         return cls.model_validate(vars(approval) | _times(approval))
 
 
+class LineView(BaseModel):
+    name: str
+    # In a basket, None for what is still to be asked.
+    quantity: Quantity | None
+    unit_price: int | None = None
+    amount: int | None = None
+
+    @classmethod
+    def of(cls, line: Line) -> Self:
+        return cls.model_validate(vars(line) | {"amount": line.amount})
+
+
+class CartView(BaseModel):
+    lines: list[LineView]
+    # At the shop's prices. None if a line is not in its files.
+    total: int | None
+
+
+class SubjectView(BaseModel):
+    quoted: str | None = None
+    # A product's reference, and its name if the shop's files have it.
+    product: str | None = None
+    product_name: str | None = None
+    advert: str | None = None
+    link: str | None = None
+    ref: str | None = None
+
+
 class MessageView(BaseModel):
     id: str
     channel: str
@@ -108,6 +136,12 @@ class MessageView(BaseModel):
     transcribed: bool = False
     files: list[FileView] = []
     location: LocationView | None = None
+    cart: CartView | None = None
+    # What it refers to.
+    subject: SubjectView | None = None
+    # The customer has changed its words, or withdrawn it.
+    edited: bool = False
+    unsent: bool = False
     metadata: dict[str, Any] = {}
 
     @classmethod
@@ -120,6 +154,12 @@ class MessageView(BaseModel):
                 for id_, kind in files
             ],
             "location": _location(message.details),
+            "cart": _cart(message.details),
+            "subject": message.details
+            if message.details.keys() & SubjectView.model_fields
+            else None,
+            "edited": "was" in message.details,
+            "unsent": "unsent" in message.details,
             "metadata": metadata_in(message.details),
             "created_at": _moment(message.created_at),
             "sources": message.details.get("sources", []),
@@ -128,18 +168,6 @@ class MessageView(BaseModel):
             "options": [option["title"] for option in message.details.get("options", [])],
         }
         return cls.model_validate(vars(message) | shown)
-
-
-class LineView(BaseModel):
-    name: str
-    # In a basket, None for what is still to be asked.
-    quantity: Quantity | None
-    unit_price: int | None = None
-    amount: int | None = None
-
-    @classmethod
-    def of(cls, line: Line) -> Self:
-        return cls.model_validate(vars(line) | {"amount": line.amount})
 
 
 class BasketView(BaseModel):
@@ -205,6 +233,14 @@ class ConversationView(BaseModel):
 def _location(details: dict[str, Any]) -> LocationView | None:
     with suppress(ValidationError):
         return LocationView.model_validate(details) if "latitude" in details else None
+    return None
+
+
+def _cart(details: dict[str, Any]) -> CartView | None:
+    with suppress(ValidationError):
+        if lines := [*map(LineView.model_validate, list_in(details, "cart"))]:
+            amounts = [line.amount for line in lines if line.amount is not None]
+            return CartView(lines=lines, total=sum(amounts) if len(amounts) == len(lines) else None)
     return None
 
 

@@ -256,7 +256,7 @@ class ReviewQueue:
             )
             outbox.cancel_bot_replies(connection, ticket.conversation_id, now, keep_handover=False)
             conversation = conversations.get(connection, ticket.conversation_id)
-            check_reachable(conversation, self._adapters, now)
+            check_reachable(conversation, self._adapters, now, typed=True)
             if file and not carries_files(conversation.channel, self._adapters):
                 raise FileRefusedError
             said = {"id": reply_id, "author": "agent", "agent": agent, "text": text or None}

@@ -121,7 +121,7 @@ def _replied(request: Request, ticket: Ticket, text: str, key: str, hers: Inboun
     request.queue.reply(ticket.id, request.agent, text, log_name(key), file)
     with request.database.read() as connection:
         conversation = conversations.get(connection, ticket.conversation_id)
-    if window_is_closed(conversation, request.adapters, request.database.now()):
+    if window_is_closed(conversation, request.adapters, request.database.now(), typed=True):
         return [Card(say("awaits_customer", id=ticket.id), ticket=ticket)]
     return [] if ticket.agent == request.agent else _take(request, ticket, Command("reply"))
 

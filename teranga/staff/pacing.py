@@ -5,11 +5,11 @@ from typing import Self
 
 from sqlalchemy import Connection
 
+from teranga.domain.delivery import WINDOW_SECONDS
 from teranga.domain.hours import OpeningHours
 from teranga.domain.messages import Address
 from teranga.domain.profile import Profile
 from teranga.domain.staff import ALERTS, StaffKind
-from teranga.review.reach import WINDOW_SECONDS
 from teranga.store import staff_messages
 from teranga.store.accounts import Account
 

@@ -69,7 +69,11 @@ class Wording:
             parts.append(f"{details['latitude']},{details.get('longitude')}")
         if details.get("transcript") == "doubtful":
             parts.append(self("doubtful"))
-        return " ".join([*parts, message.text or ""]).strip()
+        about = (
+            details.get(key) for key in ("product_name", "product", "quoted", "advert", "link")
+        )
+        subject = next((self("about", text=one_line(text, 80)) for text in about if text), "")
+        return " ".join([*parts, message.text or "", subject]).strip()
 
     def quote(self, message: Message, length: int) -> str:
         return f"« {one_line(self.content(message), length)} »"

@@ -4,10 +4,13 @@ from collections.abc import Collection
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam, insert, select
+from sqlalchemy import Connection, Executable, bindparam, insert, select, update
 
-from teranga.domain.messages import Author, Inbound, Message
-from teranga.store.schema import is_key, messages
+from teranga.domain.messages import Author, Conversation, Inbound, Message
+from teranga.store.schema import is_key, messages, sends
+
+# How far back a message is looked for by its `alias`, which has no index.
+_ALIASES = 200
 
 _ADD = insert(messages).returning(messages)
 _OF_CONVERSATION = messages.c.conversation_id == bindparam("conversation")
@@ -57,6 +60,21 @@ def by_id(connection: Connection, conversation_id: int, message_id: str) -> list
     """Usually one message: customers choose their own ids, which may equal a reply's."""
     query = select(messages).filter_by(conversation_id=conversation_id, id=message_id)
     return fetch(connection, query)
+
+
+def named(connection: Connection, conversation: Conversation, provider_id: str) -> Message | None:
+    """The message of this conversation, hers or the shop's, that the provider knows by an id."""
+    sent = select(sends.c.message_seq).filter_by(
+        channel=conversation.channel, provider_id=provider_id
+    )
+    query = select(messages).filter_by(conversation_id=conversation.id, seq=sent.scalar_subquery())
+    found = by_id(connection, conversation.id, provider_id) or fetch(connection, query)
+    recent = found or latest(connection, conversation.id, _ALIASES)
+    return next((m for m in recent if found or m.details.get("alias") == provider_id), None)
+
+
+def rewrite(connection: Connection, seq: int, text: str | None, details: dict[str, Any]) -> None:
+    connection.execute(update(messages).filter_by(seq=seq).values(text=text, details=details))
 
 
 def find(connection: Connection, seq: int) -> Message | None:

@@ -37,7 +37,7 @@ def network():
             ip(f"link add {host} up master {NAME} type veth peer name eth0 netns {host}")
             ip(f"-n {host} addr add {NET}.{10 + number}/24 dev eth0")
             ip(f"-n {host} link set eth0 up")
-        stack.enter_context(patch.object(StandIn, "host", STAND_INS))
+        stack.enter_context(patch.object(StandIn, "address", STAND_INS))
         yield
 
 

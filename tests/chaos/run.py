@@ -3,10 +3,12 @@
 import random
 import re
 import sys
+import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import httpx
 
@@ -14,6 +16,7 @@ from tests.chaos.buyers import Buyers
 from tests.chaos.payers import Payers
 from tests.chaos.verdict import judge
 from tests.rig import meta
+from tests.rig.messenger import Instagram, Messenger, said
 from tests.rig.openai import last_said
 from tests.rig.site import ROOT, TERANGA, free_port, in_letters
 from tests.rig.waiting import until
@@ -33,6 +36,12 @@ class Chaos:
         if postgres:
             site.environment["DATABASE_URL"] = postgres.new_database()
         self.payers = Payers(site)
+        # Half of the senders write on these, and each reply's echo comes back.
+        self.others = {2: Messenger(), 3: Instagram()}
+        for provider in self.others.values():
+            site.environment |= provider.settings
+            provider.on_echo = partial(self._echo, provider.name)
+        self.channels = {}
         self.ports = [site.port, free_port()]
         sabotaged = [sys.executable, "-m", "tests.chaos.sabotage", without]
         self.worker_command = [*(sabotaged if without else [TERANGA]), "worker"]
@@ -40,14 +49,16 @@ class Chaos:
         self.allowed = 0
         self.running = {}
         site.model.script("", self._timed, times=-1)
-        site.meta.script("", lambda _: time.sleep(SEND_SECONDS), times=-1)
+        self.providers = [site.meta, *self.others.values()]
+        for provider in self.providers:
+            provider.script("", lambda _: time.sleep(SEND_SECONDS), times=-1)
 
     def run(self, patience=90):
-        client = httpx.Client(timeout=10)
+        client = self.client = httpx.Client(timeout=10)
         buyers = Buyers(self.site, lambda body: self._post(client, body), self.payers)
         for name in self.victims():
             self.start(name)
-        with client, ThreadPoolExecutor(SENDERS + BUYERS) as pool:
+        with ThreadPoolExecutor(SENDERS + BUYERS) as pool:
             senders = [pool.submit(self._send, number) for number in range(SENDERS)]
             buying = [
                 pool.submit(buyers.buy_until, lambda: all(s.done() for s in senders))
@@ -61,8 +72,13 @@ class Chaos:
                 sender.result()
         with suppress(AssertionError):  # what never settles shows in the verdict
             until(self._drained, patience)
-        conversations = {customer: self.site.conversation(customer) for customer in self.accepted}
-        verdict = judge(self.accepted, conversations, self.site.meta, self.model_calls)
+        conversations = {
+            customer: self.site.conversation(customer, self.channels[customer])
+            for customer in self.accepted
+        }
+        verdict = judge(self.accepted, conversations, self.providers, self.model_calls)
+        for part in (client, *self.others.values()):
+            part.close()
         buyers.judge(verdict)
         return verdict
 
@@ -107,26 +123,36 @@ class Chaos:
         chance = random.Random(f"{self.seed} {sender}")
         count = len(range(sender, self.messages, SENDERS))
         customers = [f"221{sender}{n:07}" for n in range(max(1, count // MESSAGES_A_CUSTOMER))]
-        bodies, customer = [], customers[0]
+        bodies, customer, other = [], customers[0], self.others.get(sender)
+        channel = other.name if other else "whatsapp"
+        self.channels |= dict.fromkeys(customers, channel)
         with httpx.Client(timeout=10) as client:
             for _ in range(count):
                 until(lambda: self._total() < self.allowed, 300)
                 customer = customer if chance.random() < 0.3 else chance.choice(customers)
                 name = in_letters(f"{customer}-{self.accepted[customer]}")
                 bodies.append(
-                    meta.envelope({"messages": [meta.message(customer, f"echo {name}", name)]})
+                    other.envelope(said(customer, f"echo {name}", name))
+                    if other
+                    else meta.envelope({"messages": [meta.message(customer, f"echo {name}", name)]})
                 )
-                self._post(client, bodies[-1])
+                self._post(client, bodies[-1], channel)
                 self.accepted[customer] += 1
                 if chance.random() < REPEATED:
-                    self._post(client, chance.choice([bodies[-1], chance.choice(bodies)]))
+                    self._post(client, chance.choice([bodies[-1], chance.choice(bodies)]), channel)
                 time.sleep(chance.uniform(0, 0.15))  # about 45 messages a second in all
 
-    def _post(self, client, body):
+    def _echo(self, channel, body):
+        """It usually beats the send's response, which waits for it a moment."""
+        posting = threading.Thread(target=self._post, args=(self.client, body, channel))
+        posting.start()
+        posting.join(SEND_SECONDS)
+
+    def _post(self, client, body, channel="whatsapp"):
         """As Meta does: again and again, until a 200."""
 
         def accepted():
-            url = f"http://127.0.0.1:{random.choice(self.ports)}/webhooks/whatsapp"
+            url = f"http://127.0.0.1:{random.choice(self.ports)}/webhooks/{channel}"
             with suppress(httpx.TransportError):
                 return client.post(url, content=body, headers=meta.signed(body)).status_code == 200
 
@@ -141,4 +167,7 @@ class Chaos:
     def _drained(self):
         owed = self.site.sql("SELECT count(*) FROM messages WHERE due_at IS NOT NULL")[0][0]
         is_idle = not owed and not self.site.redis.keys("teranga:mail:*")
-        return is_idle and self.payers.are_looked_up()
+        if is_idle and not self.payers.are_looked_up():  # the next lookup need not be waited for
+            self.site.sql("UPDATE transfers SET due_at = 0 WHERE due_at IS NOT NULL")
+            return False
+        return is_idle

@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, fields
 from itertools import pairwise
 
-from tests.rig.meta import text_of
 from tests.rig.site import in_letters
 
 _DIGITS = str.maketrans(in_letters("0123456789"), "0123456789")
@@ -21,6 +20,8 @@ class Verdict:
     reordered: int = 0
     unanswered: int = 0
     overlapped: int = 0
+    # Conversations in which one of Teranga's own echoes was taken for the owner's reply.
+    false_echoes: int = 0
     orders_lost: int = 0
     orders_doubled: int = 0
     oversold: int = 0
@@ -46,11 +47,12 @@ def numbers(text):
     return [int(n.translate(_DIGITS)) for n in re.findall(r"echo \w+-(\w+)", text or "")]
 
 
-def judge(accepted, conversations, provider, model_calls):
+def judge(accepted, conversations, providers, model_calls):
     """`accepted` maps a customer to how many messages got a 2xx."""
     verdict, received = Verdict(), defaultdict(list)
-    for sent in provider.accepted:
-        received[sent["to"]] += numbers(text_of(sent))
+    for provider in providers:
+        for customer in accepted:
+            received[customer] += [n for text in provider.texts(customer) for n in numbers(text)]
     for customer, count in accepted.items():
         conversation, answers = conversations[customer], received[customer]
         recorded = [
@@ -59,6 +61,7 @@ def judge(accepted, conversations, provider, model_calls):
             if m["author"] == "customer"
             for n in numbers(m["text"])
         ]
+        verdict.false_echoes += any(m["author"] == "agent" for m in conversation["messages"])
         verdict.lost += len(set(range(count)) - set(recorded))
         for seen in (recorded, answers):
             verdict.doubled += sum(times - 1 for times in Counter(seen).values())

@@ -33,7 +33,7 @@ def test_no_action_without_a_login_and_its_own_form(site, new_desk, case):
 def test_the_wrong_agent_is_told_who_has_it_and_keeps_her_draft(site, new_desk, case):
     (path, ticket), desk, other = case, new_desk(), new_desk()
     twice(desk, f"{path}/claim", ticket=ticket)
-    for act in ("claim", "hand", "take_over", "release", "close", "reply"):
+    for act in ("claim", "take_over", "release", "close", "reply"):
         refused = other.submit(f"{path}/{act}", ticket=ticket, text="Mon mot", colleague=other.name)
         assert refused.status_code == 409
         assert f"{desk.name} s’occupe déjà" in refused.text

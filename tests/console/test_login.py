@@ -20,6 +20,7 @@ def test_accounts_are_managed_with_no_redis(own_site):
                 "telegram": None,
                 "hours": None,
                 "role": "owner",
+                "away": False,
             }
         ]
     }

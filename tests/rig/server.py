@@ -58,7 +58,7 @@ class Gate:
 class StandIn:
     """A response is `(status, body)`, `(status, body, headers)` or `HANG_UP`."""
 
-    host = "127.0.0.1"
+    address = "127.0.0.1"
 
     def __init__(self):
         self.requests = []
@@ -100,8 +100,8 @@ class StandIn:
         class Server(ThreadingHTTPServer):
             request_queue_size = 512
 
-        self._server = Server((self.host, 0), Handler)
-        self.url = f"http://{self.host}:{self._server.server_port}"
+        self._server = Server((self.address, 0), Handler)
+        self.url = f"http://{self.address}:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
     def respond(self, request):

@@ -11,6 +11,7 @@ import pytest
 
 from teranga.adapters.africastalking import AfricasTalking
 from teranga.adapters.base import Outgoing, Webhook
+from teranga.adapters.messenger import Instagram, Messenger
 from teranga.adapters.telegram import Telegram
 from teranga.adapters.twilio import Twilio
 from teranga.adapters.whatsapp import WhatsApp
@@ -25,7 +26,7 @@ from teranga.domain.delivery import (
 )
 from teranga.domain.limits import BadInputError
 from teranga.domain.media import File, MediaError
-from tests.rig import africastalking, meta, telegram, twilio
+from tests.rig import africastalking, messenger, meta, telegram, twilio
 from tests.rig.server import HANG_UP, StandIn
 from tests.rig.site import free_port
 
@@ -35,6 +36,8 @@ CHANNELS = {
         "app_secret": meta.APP_SECRET, "verify_token": meta.VERIFY_TOKEN,
         "access_token": meta.ACCESS_TOKEN, "phone_number_id": meta.NUMBER_ID,
     }),
+    "messenger": (Messenger, messenger.Messenger, messenger.CREDENTIALS | {"page_id": "77"}),
+    "instagram": (Instagram, messenger.Instagram, messenger.CREDENTIALS | {"account_id": "77"}),
     "twilio": (Twilio, twilio.Twilio, {
         "account_sid": twilio.ACCOUNT_SID, "auth_token": twilio.AUTH_TOKEN,
         "from_number": twilio.NUMBER, "public_url": twilio.PUBLIC_URL, "sms_parts": 2,
@@ -53,6 +56,13 @@ WHATSAPP_BODY = meta.envelope({"messages": [meta.message(CUSTOMER, "Ça va ?")]}
 # A genuine webhook, and the setting that holds the secret behind it.
 GENUINE = {
     "whatsapp": (Webhook(WHATSAPP_BODY, meta.signed(WHATSAPP_BODY)), "app_secret"),
+    **{
+        rig.name: (
+            messenger.webhook(rig.envelope(messenger.said(CUSTOMER, "Ça va ?"))),
+            "app_secret",
+        )
+        for rig in (messenger.Messenger, messenger.Instagram)
+    },
     "twilio": (twilio.message(CUSTOMER, "Ça va ?"), "auth_token"),
     "africastalking": (africastalking.message(CUSTOMER, "Ça va ?"), "webhook_secret"),
     "telegram": (telegram.message(CUSTOMER, "Ça va ?"), "webhook_secret"),
@@ -77,6 +87,18 @@ FAILURES = {
         ((503, meta.error(133004)), RetryLaterError),
         ((400, meta.error(131053)), RefusedError),
     ],
+    **{
+        name: [
+            ((400, meta.error(613, error_subcode=2534040)), RetryLaterError),
+            ((400, meta.error(10, error_subcode=2018278)), RefusedError),
+            ((400, meta.error(10, error_subcode=1893063)), AccountError),
+            ((400, meta.error(200, error_subcode=1545041)), RefusedError),
+            ((403, meta.error(200)), AccountError),
+            ((400, meta.error(190, error_subcode=463)), AccountError),
+            ((400, meta.error(551)), RefusedError),
+        ]
+        for name in ("messenger", "instagram")
+    },
     "twilio": [
         ((400, twilio.error(63018)), RetryLaterError),
         ((400, twilio.error(21211)), RefusedError),
@@ -125,7 +147,7 @@ def build(providers):
         provider.accepted.clear()
 
 
-@every_channel
+@pytest.mark.parametrize("channel", ["whatsapp", "twilio", "africastalking", "telegram"])
 def test_every_outside_payload_gives_its_expected_result(shared, build, channel):
     lines = (shared / "payloads/expected.jsonl").read_text().splitlines()
     expectations = [e for e in map(json.loads, lines) if e["channel"] == channel]
@@ -166,10 +188,10 @@ def test_a_misshapen_body_gives_no_message_and_no_crash(build, channel):
 
 @every_channel
 def test_a_long_reply_leaves_whole_and_in_order(build, providers, channel):
-    adapter, text = build(channel), " ".join(f"Le lot {n} vaut 4 200 F." for n in range(200))
+    adapter, text = build(channel), " ".join(f"L'été {n} vaut 4 200 F." for n in range(200))
     parts = adapter.parts(CUSTOMER, text, from_bot=False)
     ids = {adapter.send(Outgoing(CUSTOMER, part)) for part in parts}
-    assert " ".join(providers[channel].texts(CUSTOMER)) == text
+    assert " ".join(providers[channel].texts(CUSTOMER)) == text != parts[0]
     assert len(ids | {adapter.send(Outgoing("221770000002", "Salut"))}) == len(parts) + 1
 
 
@@ -198,6 +220,7 @@ def test_a_refused_connection_is_safe_to_retry(build, channel):
         ("twilio", "whatsapp:+22177", "+22177", True, False, False),
         ("twilio", "whatsapp:SN.109", None, True, False, False),
         ("africastalking", "+22177", "+22177", False, True, True),
+        ("messenger", "221770000001", None, True, False, False),
         ("telegram", "22177", None, False, False, False),
     ],
 )
@@ -338,3 +361,55 @@ def test_telegrams_largest_photo_is_fetched_with_no_token_in_the_log(build, prov
     providers["telegram"].refuse("getFile", 400, telegram.error(400))
     with pytest.raises(MediaError):
         list(adapter.files(message))
+
+
+def test_instagram_reads_each_event_of_a_batch_that_is_its_own(build):
+    said, rig = messenger.said, messenger.Instagram
+    story, post = {"url": "https://cdn.example/s"}, {"url": "https://cdn.example/p", "title": "Sac"}
+    events = [
+        said("1", "prix ?", reply_to={"story": story}),
+        7,
+        {"message": {"text": "de personne"}},
+        said("1", attachments=[{"type": "story_mention", "payload": story}]),
+        said("1", "et ça ?", attachments=[{"type": "ig_post", "payload": post}]),
+        said("1", is_unsupported=True),
+        messenger.event(1, postback={"mid": "p", "title": "Livraison", "payload": "fees"}),
+        messenger.event("1", reaction={"mid": "m", "action": "react"}),
+        messenger.event("1", read={"mid": "m"}),
+    ]
+    parsed = build("instagram").parse(Webhook(rig.envelope(*events)))
+    assert [(m.kind, m.text, m.details.get("link")) for m in parsed.messages] == [
+        ("text", "prix ?", story["url"]),
+        ("sticker", None, story["url"]),
+        ("text", "et ça ?", post["url"]),
+        ("unsupported", None, None),
+        ("text", "Livraison", None),
+    ]
+    assert not any("media" in message.details for message in parsed.messages)
+    assert (parsed.malformed, parsed.receipts) == (2, [Receipt("instagram", "m", "read")])
+    for anothers in (rig.envelope(*events, account="78"), messenger.Messenger.envelope(*events)):
+        assert build("instagram").parse(Webhook(anothers)) == type(parsed)()
+
+
+def test_a_tag_that_meta_has_not_approved_holds_up_no_other_reply(build, providers):
+    providers["messenger"].refuse("HUMAN_AGENT", 403, meta.error(200))
+    with pytest.raises(RefusedError):
+        build("messenger").for_staff().send(Outgoing(CUSTOMER, "Salut"))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("Loved “Le mortier : 6 000 F”", False),
+        ("A aimé « Le mortier : 6 000 F »", False),
+        ("A ajouté un « J\u2019aime » à « Nous ouvrons à 8h. »", False),
+        ('Reacted 🙏 to "Nous ouvrons à 8h."', False),
+        ("👍 à « Nous ouvrons à 8h. »", False),
+        ("C'est faux : « Nous ouvrons à 8h. »", True),
+        ("Liked “Nous ouvrons à 8h.” mais c'était fermé", True),
+    ],
+)
+def test_a_reaction_by_sms_is_no_message(build, text, is_kept):
+    for channel, rig in (("twilio", twilio), ("africastalking", africastalking)):
+        parsed = build(channel).parse(rig.message(CUSTOMER, text))
+        assert (len(parsed.messages), parsed.malformed) == (is_kept, 0)

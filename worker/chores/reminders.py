@@ -9,7 +9,7 @@ from teranga.domain.profile import Delays, Profile
 from teranga.domain.tickets import Flag, Ticket
 from teranga.review import alerts, ownership
 from teranga.review.assignment import give_out
-from teranga.review.echoes import APP_AGENT, let_go
+from teranga.review.echoes import APP_AGENTS, let_go
 from teranga.store import changes, events, tickets
 from teranga.store.database import Database
 from teranga.store.lease import Lease
@@ -55,7 +55,7 @@ class Reminders:
             for ticket in tickets.to_remind(connection, now, limit=200):
                 flag, remind_at = standing(ticket, profile, now)
                 tickets.set_flag(connection, ticket, flag, remind_at)
-                if flag == "idle" and ticket.agent == APP_AGENT:
+                if flag == "idle" and ticket.agent in APP_AGENTS:
                     let_go(connection, ticket, now)
                     flagged = True
                 elif profile.assign == "in_turn" and _is_left_waiting(ticket, profile, now):

@@ -17,6 +17,7 @@ from producers.chat.origins import OpenChat
 from producers.chat.pages import chat_pages
 from producers.chat.routes import chat_routes
 from producers.chat.tokens import Tokens
+from producers.files import sent_file_routes
 from producers.paying.routes import payment_routes
 from producers.webhooks import webhook_routes
 from teranga.app.parts import Parts
@@ -90,6 +91,9 @@ def build_app(parts: Parts) -> FastAPI:
     checkouts, public_url = parts.checkouts, parts.settings.public_url
     app.include_router(payment_routes(checkouts))
     app.include_router(webhook_routes(producer, parts.adapters, public_url, checkouts.note_origin))
+
+    if "instagram" in parts.adapters:
+        app.include_router(sent_file_routes(parts.database))
 
     feed = Feed(parts.database, parts.mailboxes, live, parts.profile_file.current)
     limits = Limits(parts.redis, parts.settings.chat_messages_per_minute)

@@ -11,7 +11,16 @@ from teranga.care.errors import CareError
 from teranga.care.sealing import check_passphrase
 from teranga.review.refusals import ConflictError
 
-_CONNECTIONS = ("whatsapp", "telegram", "twilio", "africastalking", "wave", "paydunya")
+_CONNECTIONS = (
+    "whatsapp",
+    "messenger",
+    "instagram",
+    "telegram",
+    "twilio",
+    "africastalking",
+    "wave",
+    "paydunya",
+)
 _DOCTOR_SECONDS = 40
 
 

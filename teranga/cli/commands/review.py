@@ -57,6 +57,7 @@ def list_tickets(
 @app.command("show")
 def show_ticket(ticket_id: TicketId, json: Json = False) -> None:
     """Show a ticket with its transcript."""
+    from teranga.domain.quoting import Quoting
     from teranga.review.conversation import view_conversation
 
     parts = _parts()
@@ -69,7 +70,14 @@ def show_ticket(ticket_id: TicketId, json: Json = False) -> None:
     for message in conversation.messages:
         kind = "" if message.kind == "text" else f"[{message.kind}] "
         note = message.status or f"id {message.id}"
-        show(indented(message.agent or message.author, f"{kind}{message.text or ''}  ({note})"))
+        note += ", edited" * message.edited + ", unsent" * message.unsent
+        lines = [f"{kind}{message.text or ''}  ({note})"]
+        lines += [f"{key}: {value}" for key, value in message.subject or () if value]
+        if cart := message.cart:
+            money = Quoting(parts.profile_file.current(), None).money
+            lines += [f"{line.quantity} x {line.name}" for line in cart.lines]
+            lines += [] if cart.total is None else [f"total: {money(cart.total)}"]
+        show(indented(message.agent or message.author, "\n".join(lines)))
 
 
 @app.command()

@@ -8,17 +8,20 @@ from urllib.parse import urlsplit
 import httpx
 
 from teranga.adapters.base import Adapter
+from teranga.adapters.meta import MetaAdapter
 from teranga.adapters.telegram import Telegram
 from teranga.adapters.twilio import Twilio
 from teranga.adapters.whatsapp import WhatsApp
 from teranga.app.channels import build_adapters
 from teranga.app.parts import Parts
-from teranga.cli.doctor import whatsapp
+from teranga.cli.doctor import meta, whatsapp
 from teranga.cli.doctor.findings import Finding, fault, ok, warning
 from teranga.domain.delivery import AccountError, RetryLaterError, SendError
 
 _CREDENTIALS = {
     "whatsapp": "TERANGA_WHATSAPP__ACCESS_TOKEN and __PHONE_NUMBER_ID",
+    "messenger": "TERANGA_MESSENGER__ACCESS_TOKEN and __PAGE_ID",
+    "instagram": "TERANGA_INSTAGRAM__ACCESS_TOKEN and __ACCOUNT_ID",
     "twilio": "TERANGA_TWILIO__ACCOUNT_SID and __AUTH_TOKEN",
     "africastalking": "TERANGA_AFRICASTALKING__USERNAME and __API_KEY",
     "telegram": "TERANGA_TELEGRAM__BOT_TOKEN",
@@ -33,6 +36,8 @@ def credentials(parts: Parts) -> Iterator[Finding]:
         yield (account := _account(adapter))
         if account.level == "ok" and isinstance(adapter, WhatsApp) and parts.settings.whatsapp:
             yield from whatsapp.setup(adapter, parts.settings.whatsapp, parts.settings.public_url)
+        elif account.level == "ok" and isinstance(adapter, MetaAdapter):
+            yield from meta.messaging(adapter, getattr(parts.settings, adapter.name), parts)
         if account.level == "ok" and isinstance(adapter, Twilio) and adapter.is_trial():
             says = "twilio's account is a trial, which sends only Twilio's own texts by SMS"
             yield warning(says, "Upgrade it in Twilio's console.")

@@ -1,21 +1,18 @@
 """Checks each step of the WhatsApp guide that Meta's API can vouch for."""
 
-import hmac
-import secrets
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
-
-import httpx
 
 from config.channels import WhatsAppSettings
 from teranga.adapters.whatsapp import WhatsApp
 from teranga.cli.doctor.findings import Finding, fault, ok, warning
+from teranga.cli.doctor.meta import app_secret, handshake, lasting_token
 
 
 def setup(meta: WhatsApp, given: WhatsAppSettings, public_url: str | None) -> Iterator[Finding]:
     """A step of which Meta says nothing that can be read gives no finding."""
-    yield from _secrets(meta, given)
+    yield from app_secret(meta, given)
+    yield from lasting_token(meta, given)
     yield from _registration(meta, given.phone_number_id)
     entities = _entities(meta, given.phone_number_id)
     yield from _health(entities)
@@ -23,20 +20,7 @@ def setup(meta: WhatsApp, given: WhatsAppSettings, public_url: str | None) -> It
     if account := ids.get("WABA"):
         yield from _subscription(meta, account, ids.get("APP"))
         yield from _template(meta, account, given)
-    if public_url:
-        yield from _handshake(public_url, given.verify_token)
-
-
-def _secrets(meta: WhatsApp, given: WhatsAppSettings) -> Iterator[Finding]:
-    proof = hmac.new(given.app_secret.encode(), given.access_token.encode(), "sha256").hexdigest()
-    match meta.look_up(given.phone_number_id, appsecret_proof=proof):
-        case {"error": {"message": str(message)}} if "appsecret_proof" in message:
-            remedy = "Mend TERANGA_WHATSAPP__APP_SECRET: until then every webhook is refused."
-            yield fault("whatsapp's app secret is not that of the token's app", remedy)
-    match meta.look_up("debug_token", input_token=given.access_token):
-        case {"data": {"expires_at": int(end)}} if end:
-            says = f"whatsapp's token ends on {datetime.fromtimestamp(end, UTC):%Y-%m-%d}"
-            yield warning(says, "Use a system user's token that never expires.")
+    yield from handshake(meta, given, public_url)
 
 
 def _registration(meta: WhatsApp, number_id: str) -> Iterator[Finding]:
@@ -97,17 +81,3 @@ def _template(meta: WhatsApp, account: str, given: WhatsAppSettings) -> Iterator
             elif "UTILITY" not in categories:
                 says = "whatsapp bills the template as marketing, at over five times the price"
                 yield warning(says, "Have one approved that speaks only of her own request.")
-
-
-def _handshake(public_url: str, verify_token: str) -> Iterator[Finding]:
-    challenge = secrets.token_hex(8)
-    query = {"hub.mode": "subscribe", "hub.verify_token": verify_token, "hub.challenge": challenge}
-    try:
-        answer = httpx.get(f"{public_url.rstrip('/')}/webhooks/whatsapp", params=query, timeout=5)
-    except httpx.HTTPError:
-        return  # the check of the address says so
-    if answer.text == challenge:
-        yield ok("whatsapp's callback passes the handshake")
-    else:
-        says = f"whatsapp's callback fails the handshake (HTTP {answer.status_code})"
-        yield warning(says, "Restart Teranga if .env has changed, and check the proxy.")

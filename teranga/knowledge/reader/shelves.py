@@ -49,7 +49,6 @@ class Shelves:
         self.holders = dict(holders)
         self.heads = {head for label in self.labels.values() for head in label.heads}
         self.order = {id_: position for position, id_ in enumerate(self.labels)}
-        self.by_reference = {v.reference: v.id for v in catalogue.variants if v.reference}
         place_words = {word.key for place in catalogue.by_place for word in words_of(place, "fr")}
         self.known = self.holders.keys() | place_words
         self._by_term = {term(word): key for word, key in self._spelt.items()}
