@@ -12,6 +12,7 @@ from graphs.model import Document, Draft, Heard, Model, Question
 from graphs.protocol import NonsenseError
 from graphs.rate_limit import RateLimit, is_rate_limit
 from teranga.domain.time_limit import within
+from teranga.knowledge.local.lexicon import small_talk
 
 TRIES = 2
 # No call starts once a turn has lasted this many time limits.
@@ -34,7 +35,7 @@ def cause_of(error: Exception) -> str:
 class Fallback:
     """Asks the hosted model, and the local one when that fails or the day's budget is spent.
 
-    `probe` makes a turn's calls on a harmless question. `report` is told the cause for as long as
+    `probe` makes a turn's call on a harmless question. `report` is told the cause for as long as
     the model is down, and None once it is back.
     """
 
@@ -59,12 +60,15 @@ class Fallback:
         self._limit = RateLimit(LIMITS_A_TURN * timeout)
 
     def classify(self, question: Question) -> Heard:
-        if question.reading.is_a_plain_step:
+        if question.reading.is_a_plain_step or small_talk(question.text):
             return self._local.classify(question)
+        question.documents()  # a search that fails is not the model's fault
         heard = self._ask(lambda: self._hosted.classify(question), question.context)
         return heard or self._local.classify(question)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
+        if small_talk(question.text):
+            return self._local.answer(question, documents)
         draft = self._ask(lambda: self._hosted.answer(question, documents), question.context)
         return draft or self._local.answer(question, documents)
 

@@ -1,7 +1,7 @@
-"""Asks a hosted model for a message's route, and for its answer."""
+"""Asks a hosted model, in one call, for a message's route, its moves and its answer."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 from langchain_core.tools import BaseTool
@@ -12,8 +12,10 @@ from graphs.hosted_moves import SaidMove, products_shown, reading_of
 from graphs.markdown import plain_text
 from graphs.model import MAX_DOCUMENTS, Document, Draft, Heard, Question, as_match
 from graphs.protocol import Caller, NonsenseError
+from teranga.domain.catalogue import Variant
 from teranga.domain.limits import storable
 from teranga.domain.messages import Route
+from teranga.domain.moves import Reading
 from teranga.domain.text import cut
 from teranga.knowledge.local.model import LocalModel
 
@@ -22,18 +24,13 @@ MAX_PASSAGE_LENGTH = 2000
 _REMEMBERED_LENGTH = 600
 
 
-class Routing(BaseModel):
-    """The route of the customer's last message, and what she does in it."""
+class Reply(BaseModel):
+    """The last message's route, what she does in it, the answer to the rest, and its passages."""
 
     route: Route
     moves: list[SaidMove] = []
-
-
-class Reply(BaseModel):
-    """The reply to the customer, empty if the passages do not answer, and the passages used."""
-
-    answer: str
-    sources: list[str]
+    answer: str = ""
+    sources: list[str] = []
 
 
 class Hosted:
@@ -44,54 +41,54 @@ class Hosted:
     def classify(self, question: Question) -> Heard:
         local = self._local()
         shown = products_shown(local, question)
-        sale = {
-            "products": {id_: variant.name for id_, variant in shown.items()},
-            "basket": [[w.quantity, w.name] for w in question.basket.wishes]
-            if question.basket
-            else [],
-            "waiting_for": question.talk.asks,
-        }
-        prompt = [
-            self._system(prompts.CLASSIFY),
-            HumanMessage(json.dumps(sale, ensure_ascii=False)),
-            *_conversation(question),
-        ]
-        routing = self._caller.ask(Routing, prompt, question.context.usage)
-        if not isinstance(routing, Routing):
-            raise NonsenseError
-        return Heard(routing.route, reading_of(routing.moves, shown, local, question))
+        said, draft = self._ask(question, question.documents(), shown)
+        if draft.calls:  # the route comes after the tool's result, so nothing is sold meanwhile
+            return Heard("simple", Reading(rest=question.text), draft)
+        reading = reading_of(said, shown, local, question)
+        # It left its answer to moves that were then refused, so it must be asked for one.
+        is_owed = not (reading.moves or draft.text) and any(m.kind != "other" for m in said)
+        return Heard(draft.route or "simple", reading, None if is_owed else draft)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
+        return self._ask(question, documents, {})[1]
+
+    def try_out(self, tools: Sequence[BaseTool]) -> None:
+        """Make the very call that a turn makes, on a question that is nobody's."""
+        question = Question("Bonjour, vous êtes ouverts le samedi ?", tools=tools)
+        self.answer(question, ["Nous sommes ouverts du lundi au samedi."])
+
+    def _ask(
+        self, question: Question, documents: Sequence[Document], shown: Mapping[str, Variant]
+    ) -> tuple[list[SaidMove], Draft]:
         matches = {f"p{n}": as_match(d) for n, d in enumerate(documents[:MAX_DOCUMENTS], start=1)}
-        passages = [
-            {"id": id_, "title": cut(match.title, 200), "text": cut(match.text, MAX_PASSAGE_LENGTH)}
-            for id_, match in matches.items()
-        ]
-        files = {"shop": self._local().shop.profile.name, "passages": passages}
+        profile, wishes = self._local().shop.profile, question.basket and question.basket.wishes
+        facts = {
+            "shop": profile.name,
+            "products": {id_: variant.name for id_, variant in shown.items()},
+            "passages": [
+                {"id": id_, "title": cut(m.title, 200), "text": cut(m.text, MAX_PASSAGE_LENGTH)}
+                for id_, m in matches.items()
+            ],
+            "basket": [[wish.quantity, wish.name] for wish in wishes or ()],
+            "waiting_for": question.talk.asks,
+            "refers_to": question.subject,
+            "language": prompts.LANGUAGE_NAMES[question.language],
+        }
+        own = profile.instructions.strip()
         prompt = [
-            self._system(prompts.ANSWER.format(language=prompts.LANGUAGE_NAMES[question.language])),
-            HumanMessage(json.dumps(files, ensure_ascii=False)),
+            SystemMessage(prompts.SYSTEM + (f"\n\n{prompts.INSTRUCTIONS}\n{own}" if own else "")),
+            HumanMessage(json.dumps(facts, ensure_ascii=False)),
             *_conversation(question),
             *question.work,
         ]
         reply = self._caller.ask(Reply, prompt, question.context.usage, question.tools)
         if isinstance(reply, AIMessage):
-            return Draft(calls=reply)
+            return [], Draft(calls=reply)
         if len(reply.answer) > MAX_ANSWER_LENGTH:
             raise NonsenseError
-        sources = [matches[id_].source for id_ in reply.sources if id_ in matches]
+        sources = dict.fromkeys(matches[id_].source for id_ in reply.sources if id_ in matches)
         text = plain_text(storable(reply.answer))
-        return Draft(text, list(dict.fromkeys(filter(None, sources))))
-
-    def _system(self, prompt: str) -> SystemMessage:
-        own = self._local().shop.profile.instructions.strip()
-        return SystemMessage(f"{prompt}\n\n{prompts.INSTRUCTIONS}\n{own}" if own else prompt)
-
-    def try_out(self, tools: Sequence[BaseTool]) -> None:
-        """Make the very calls that a turn makes, on a question that is nobody's."""
-        question = Question("Bonjour, vous êtes ouverts le samedi ?", tools=tools)
-        self.answer(question, ["Nous sommes ouverts du lundi au samedi."])
-        self.classify(question)
+        return reply.moves, Draft(text, [*filter(None, sources)], route=reply.route)
 
 
 def _conversation(question: Question) -> list[AnyMessage]:

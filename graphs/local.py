@@ -14,6 +14,7 @@ from teranga.domain.messages import Option, Route
 from teranga.domain.moves import QUESTIONS
 from teranga.domain.text import one_line
 from teranga.knowledge.library import Library
+from teranga.knowledge.local.lexicon import small_talk
 from teranga.knowledge.local.model import LocalModel
 from teranga.knowledge.local.search import SURE, Match
 from teranga.knowledge.local.shortlist import UNWEIGHED
@@ -31,6 +32,8 @@ class Local:
 
     def classify(self, question: Question) -> Heard:
         model, reading = self._library.current(), question.reading
+        if small_talk(question.text):
+            return Heard("simple", reading)
         if not (reading.moves or question.basket):
             return Heard(model.route(question.text), reading)
         # An address or a topping is unlike any example, so the router alone would be alarmed.
@@ -61,6 +64,8 @@ def _draft(model: LocalModel, question: Question, matches: list[Match]) -> Draft
         last = results[-1]
         found = last.text != NOTHING and last.name in _BUILT_IN_TOOLS
         return Draft(str(last.text), [last.name or ""]) if found else Draft()
+    if key := small_talk(question.text):
+        return Draft(model.shop.profile.say(key, question.language))
     best = matches[0].confidence if matches else 0
     if calls := tool_call_for(question, model, best):
         return Draft(calls=calls)

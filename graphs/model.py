@@ -41,13 +41,8 @@ class Question:
     basket: Basket | None = None
     # The words of the message, product or advert that it refers to.
     subject: str | None = None
-
-
-@dataclass(frozen=True)
-class Heard:
-    route: Route
-    # With no move, the whole message goes to `answer`.
-    reading: Reading = field(default_factory=Reading)
+    # Searches the files, for a model that answers as it classifies.
+    documents: Callable[[], Sequence[Document]] = list
 
 
 @dataclass(frozen=True)
@@ -64,6 +59,17 @@ class Draft:
     verbatim: bool = False
     # It answers only some of the message's questions.
     partial: bool = False
+    # As the model saw it while it wrote. One that began with a tool had given no route yet.
+    route: Route | None = None
+
+
+@dataclass(frozen=True)
+class Heard:
+    route: Route
+    # With no move, the whole message goes to `answer`.
+    reading: Reading = field(default_factory=Reading)
+    # The answer, if it came with the route.
+    draft: Draft | None = None
 
 
 class Model(Protocol):

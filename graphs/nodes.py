@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, AnyMessage, RemoveMessage
@@ -13,8 +14,8 @@ from graphs.context import Context, context_of
 from graphs.model import Draft, Heard, Model, Question
 from graphs.ordering import MAX_FAILURES, OrderingGraph
 from graphs.quoted import quoted_for
-from graphs.rag import RagGraph
-from graphs.state import WINDOW, RoutingState
+from graphs.rag import RagGraph, RagNodes
+from graphs.state import WINDOW, RagState, RoutingState
 from graphs.subjects import talk_for
 from teranga.domain.basket import Basket, Talk
 from teranga.domain.messages import Outcome
@@ -37,6 +38,7 @@ Update = dict[str, Any]
 class Nodes:
     library: Library
     model: Model
+    rag_nodes: RagNodes
     rag: RagGraph
     ordering: OrderingGraph
     has_own_retriever: bool = False
@@ -48,32 +50,34 @@ class Nodes:
         language = state.get("language") or local.shop.profile.language
         # What a closed ticket dealt with is not shown to the router, so it cannot escalate again.
         history = [past for past in earlier[-WINDOW:] if not marks.is_settled(past)]
-        talk, choice = (
-            talk_for(message, history, local, language),
-            menus.choice_in(message, history),
-        )
+        talk = talk_for(message, history, local, language)
+        choice = menus.choice_in(message, history)
         # A menu's titles are in the shop's language, and an address is in none.
         if not (choice or (basket and talk.asks)):
             language = language_of(text) or language
         reading = menus.reading_of(message, choice, local, talk, language, buying=bool(basket))
+        quoted = quoted_for(reading.moves, local.shop, language, context) if reading.moves else []
+        asked = _asked(message, history, text, language, quoted)
+        searched = cache(lambda: self.rag_nodes.prepare(asked, runtime))
         heard = Heard("simple", reading)
         if menus.asks_for_a_person(message, talk):
             heard = Heard("human")
         elif route := local.taught_route(text):
             heard = Heard(route, reading)
         elif text.strip() and not choice:
-            asked = Question(
-                text, text, history, language, context, reading=reading, talk=talk, basket=basket
-            )
-            heard = self.model.classify(asked)
+            tools = self.rag_nodes.toolbox.available(has_orders=bool(context.orders()))
+            question = Question(
+                text, text, history, language, context, tools, (), reading, talk, basket,
+                asked["subject"], lambda: searched()["documents"],
+            )  # fmt: skip
+            heard = self.model.classify(question)
+        drafted = heard.draft and searched() | {"first_draft": heard.draft}
         # What the catalogue lacks, the shop's own retriever may know.
         if self.has_own_retriever and {move.kind for move in heard.reading.moves} == {"unlisted"}:
-            heard, reading = Heard(heard.route), Reading()
+            heard, reading, quoted, drafted = Heard(heard.route), Reading(), [], None
         sells = heard.route == "simple" and bool(heard.reading.moves or (basket and talk.asks))
         # A hosted model that made no move is shown what the local reader would have answered.
-        quoted = (
-            [] if heard.reading.moves else quoted_for(reading.moves, local.shop, language, context)
-        )
+        quoted = [] if heard.reading.moves else quoted
         talk = talk if sells else _subject(reading.moves if quoted else (), talk)
         return {
             "messages": [RemoveMessage(past.id) for past in earlier[:-WINDOW] if past.id],
@@ -90,6 +94,7 @@ class Nodes:
             "question": "",
             "talk": talk.model_dump(mode="json", exclude_defaults=True),
             "sale": None,
+            "drafted": drafted,
             "logs": [f"Catégorie : {heard.route}"],
         }
 
@@ -137,15 +142,14 @@ class Nodes:
         elif not query.strip():
             draft = Draft(self._say("sticker" if marks.attached(message) else "greeting", state))
         else:
-            asked: dict[str, Any] = {
-                "query": query,
-                "history": history,
-                "subject": subject["text"] if (subject := marks.subject(message)) else None,
-                "language": state.get("language"),
-            }
-            asked["quoted"] = [Match(**match) for match in state.get("quoted", [])]
+            asked = state.get("drafted")
+            if not (asked and asked["query"] == query):
+                quoted = [Match(**match) for match in state.get("quoted", [])]
+                asked = _asked(message, history, query, state.get("language"), quoted)
             found = self.rag.invoke(asked, context=context_of(runtime))
             draft, logs = found["draft"], logs + found["logs"]
+            if draft.route in {"dispute", "human"}:
+                return {"logs": logs, "categorie": draft.route, "reason": draft.route}
             if self.library.current().is_mistake(query, draft.text):
                 draft, logs = Draft(), [*logs, "Réponse signalée comme fausse"]
         if any(map(self.library.current().shop.is_withheld, draft.sources)):
@@ -216,6 +220,18 @@ class Nodes:
 
     def _say(self, key: str, state: RoutingState) -> str:
         return self.library.current().shop.profile.say(key, state.get("language"))
+
+
+def _asked(
+    message: AnyMessage,
+    history: list[AnyMessage],
+    query: str,
+    language: Any,
+    quoted: Sequence[Match],
+) -> RagState:
+    subject = marks.subject(message)
+    asked: RagState = {"query": query, "history": history, "language": language}
+    return asked | {"subject": subject["text"] if subject else None, "quoted": [*quoted]}
 
 
 def _basket(state: RoutingState) -> Basket | None:

@@ -57,6 +57,9 @@ class Caller:
                 raise
             message = self._call(shape, prompt, usage, tools, plain=True)
             self._plain.add(shape)
+        else:
+            if self._is_ollama and tools and not plain:  # it has only now shown what it is
+                message = self._call(shape, prompt, usage, tools, plain=True)
         if tools and (calls := [c for c in message.tool_calls if c["name"] != shape.__name__]):
             if not all(call["id"] for call in calls):
                 raise NonsenseError

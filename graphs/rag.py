@@ -42,7 +42,14 @@ class RagNodes:
     # False with a retriever of one's own, whose documents are then the only ones.
     reads_catalogue: bool = True
 
+    def prepare(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
+        """Rephrase and search ahead of the graph, which then takes what was found."""
+        state = state | self.rephrase(state)
+        return state | self.search(state, runtime) | {"logs": []}
+
     def rephrase(self, state: RagState) -> RagState:
+        if "first_draft" in state:
+            return {"logs": ["Requête reformulee"]}
         earlier = [
             str(message.text)
             for message in state.get("history", [])
@@ -53,6 +60,8 @@ class RagNodes:
         return {"standalone_query": standalone, "logs": ["Requête reformulee"]}
 
     def search(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
+        if "first_draft" in state:
+            return {"logs": ["Recherche effectuee"]}
         model, quoted = self.library.current(), state.get("quoted")
         if quoted is None and self.reads_catalogue:
             language = state.get("language") or model.shop.profile.language
@@ -78,15 +87,7 @@ class RagNodes:
             work,
             subject=state.get("subject"),
         )
-        if proposals := question.context.proposals:
-            # Left to word this, a model could say that the refund was made.
-            profile, key = self.library.current().shop.profile, f"{proposals[0][0]}_proposed"
-            draft: Draft | str = Draft(
-                profile.handover(key, question.language, time.time()), verbatim=True
-            )
-        else:
-            draft = self.answerer(question, state.get("documents", []))
-        draft = Draft(draft) if isinstance(draft, str) else draft
+        draft = self._draft(state, question)
         if draft.calls is None:
             return {"answer": draft.text, "draft": draft, "logs": ["Réponse générée"]}
         if (
@@ -96,6 +97,23 @@ class RagNodes:
             return {"answer": "", "draft": Draft(), "logs": ["Trop d'appels d'outils"]}
         logs = [f"Outil : {call['name'][:64]}" for call in draft.calls.tool_calls]
         return {"draft": draft, "work": [draft.calls], "logs": logs}
+
+    def _draft(self, state: RagState, question: Question) -> Draft:
+        first, proposals = state.get("first_draft"), question.context.proposals
+        if first and not question.work:
+            return first
+        draft: Draft | str = Draft()
+        lacks_route = bool(first and first.calls)
+        if lacks_route or not proposals:
+            draft = self.answerer(question, state.get("documents", []))
+        draft = Draft(draft) if isinstance(draft, str) else draft
+        if lacks_route and draft.route in {"dispute", "human"}:
+            return Draft(route=draft.route)
+        if not proposals:
+            return replace(draft, route=None)
+        # Left to word this, a model could say that the refund was made.
+        profile, key = self.library.current().shop.profile, f"{proposals[0][0]}_proposed"
+        return Draft(profile.handover(key, question.language, time.time()), verbatim=True)
 
     def verify(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
         """Let the draft pass, send it back once, or drop it so that a person answers."""
@@ -172,16 +190,28 @@ def build_rag_agent(
     toolbox: Toolbox | None = None,
 ) -> RagGraph:
     """By default it searches the example shop and answers with the local model."""
+    return compile_rag(build_rag_nodes(retriever, answerer, library, toolbox))
+
+
+def build_rag_nodes(
+    retriever: Retriever | None,
+    answerer: Answerer | None,
+    library: Library | None,
+    toolbox: Toolbox | None,
+) -> RagNodes:
     kit = default_kit()
     shop, retriever = library or kit.library or Library.example(), retriever or kit.retriever
     search = retriever.invoke if isinstance(retriever, Runnable) else retriever
-    nodes = RagNodes(
+    return RagNodes(
         shop,
         search or (lambda query: shop.current().search(query)),
         answerer or (kit.model or Local(shop)).answer,
         toolbox or kit.toolbox or Toolbox(shop),
         reads_catalogue=retriever is None,
     )
+
+
+def compile_rag(nodes: RagNodes) -> RagGraph:
     graph = StateGraph(RagState, context_schema=Context)
     graph.add_node("reformuler", nodes.rephrase)
     graph.add_node("chercher", nodes.search)

@@ -13,7 +13,7 @@ from graphs.local import Local
 from graphs.model import MAX_DOCUMENTS, Document, Model, Retriever
 from graphs.nodes import Nodes, after_answering, after_classifying, after_selling
 from graphs.ordering import build_ordering_graph
-from graphs.rag import build_rag_agent
+from graphs.rag import build_rag_nodes, compile_rag
 from graphs.state import RoutingState
 from graphs.tools import Toolbox
 from teranga.knowledge.library import Library
@@ -66,5 +66,8 @@ def build_nodes(
 
     own = retriever or kit.retriever
     retriever = own or (None if isinstance(model, Local) else shortlist)
-    rag = build_rag_agent(retriever, model.answer, library=shop, toolbox=toolbox)
-    return Nodes(shop, model, rag, build_ordering_graph(shop), has_own_retriever=own is not None)
+    rag, ordering = (
+        build_rag_nodes(retriever, model.answer, shop, toolbox),
+        build_ordering_graph(shop),
+    )
+    return Nodes(shop, model, rag, compile_rag(rag), ordering, has_own_retriever=own is not None)

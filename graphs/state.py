@@ -4,6 +4,7 @@ import operator
 from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import AnyMessage
+from langgraph.channels import UntrackedValue
 from langgraph.graph import MessagesState
 
 from graphs.model import Document, Draft
@@ -13,6 +14,25 @@ from teranga.domain.wording import Language
 
 # How many messages a thread remembers. The transcript keeps them all.
 WINDOW = 12
+
+
+class RagState(TypedDict, total=False):
+    query: str
+    logs: Annotated[list[str], operator.add]
+    documents: Annotated[list[Document], operator.add]
+    answer: str
+    history: list[AnyMessage]
+    # The words of what the query refers to, if it refers to anything.
+    subject: str | None
+    language: Language
+    standalone_query: str
+    # The catalogue's answers. When they are not given, the query is read for them.
+    quoted: list[Document]
+    # Given with the documents that it was written from, it is the first to be tried.
+    first_draft: Draft
+    draft: Draft
+    work: Annotated[list[AnyMessage], operator.add]
+    rejections: int
 
 
 class RoutingState(MessagesState, total=False):
@@ -42,20 +62,5 @@ class RoutingState(MessagesState, total=False):
     talk: dict[str, Any] | None
     # What must be done to an order when the turn is committed.
     sale: dict[str, Any] | None
-
-
-class RagState(TypedDict, total=False):
-    query: str
-    logs: Annotated[list[str], operator.add]
-    documents: Annotated[list[Document], operator.add]
-    answer: str
-    history: list[AnyMessage]
-    # The words of what the query refers to, if it refers to anything.
-    subject: str | None
-    language: Language
-    standalone_query: str
-    # The catalogue's answers. When they are not given, the query is read for them.
-    quoted: list[Document]
-    draft: Draft
-    work: Annotated[list[AnyMessage], operator.add]
-    rejections: int
+    # The search and the draft of the call that gave the route. No checkpoint keeps them.
+    drafted: Annotated[RagState | None, UntrackedValue]

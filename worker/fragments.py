@@ -26,8 +26,8 @@ def is_a_preamble(text: str) -> bool:
 def is_cut_short(text: str) -> bool:
     """Whether its last word calls for another, or it has said nothing yet."""
     words, is_ended = tokens(text), re.search(r"([?!]|[^.]\.|\blà)\s*$", text.lower())
-    dangles = 0 < len(words) <= _MAX_WORDS and words[-1] in _DANGLING and not is_ended
-    return dangles or _says_nothing(text)
+    dangles = 0 < len(words) <= _MAX_WORDS and words[-1] in _DANGLING
+    return not is_ended and (dangles or _says_nothing(text))
 
 
 def _says_nothing(text: str) -> bool:

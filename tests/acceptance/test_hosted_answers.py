@@ -128,7 +128,7 @@ def test_a_failing_tool_ends_in_a_ticket_and_breaks_no_later_turn(site, customer
 def test_a_model_that_only_ever_calls_tools_is_stopped(site):
     site.model.refuse("passages", *completion(calls=[("earlier_tickets", {})]), times=-1)
     assert site.ask(new_customer(), "En boucle")["outcome"] == "escalated"
-    assert len(site.model.seen("En boucle")) == 5
+    assert len(site.model.seen("En boucle")) == 4
 
 
 def test_eval_and_knowledge_report_on_the_shop(site):
@@ -143,7 +143,7 @@ def test_eval_and_knowledge_report_on_the_shop(site):
     assert (found["resolved"], found["wrong"], found["handed_over"]) == (50, 25, 100)
     assert ([miss["text"] for miss in found["misses"]], found["input_tokens"]) == (
         ["Comment payer ?"],
-        600,
+        400,
     )
 
     (site.shop / "knowledge/tarifs.xlsx").write_text("no workbook")

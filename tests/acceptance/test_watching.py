@@ -65,7 +65,7 @@ def test_a_day_of_the_service_as_its_operator_sees_it(shop):
         "teranga_sends_total whatsapp failed": 1,
         "teranga_tickets_open": 2,
         "teranga_tickets_overdue": 1,
-        "teranga_model_tokens_total input": 500,
+        "teranga_model_tokens_total input": 300,
         "teranga_model_over_budget": 0,
     }
     until(lambda: expected.items() <= scraped(shop).items())

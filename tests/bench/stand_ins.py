@@ -46,10 +46,13 @@ class StandIns:
 
 
 def _completion(asked):
-    if asked["response_format"]["json_schema"]["name"] == "Routing":
-        return completion('{"route": "simple"}')[1]
-    best = json.loads(asked["messages"][1]["content"])["passages"][:1]
-    reply = {"answer": "".join(p["text"] for p in best), "sources": [p["id"] for p in best]}
+    facts = asked["messages"][1]["content"]
+    best = json.loads(facts)["passages"][:1] if facts.startswith("{") else []
+    reply = {
+        "route": "simple",
+        "answer": "".join(p["text"] for p in best),
+        "sources": [p["id"] for p in best],
+    }
     return completion(json.dumps(reply))[1]
 
 

@@ -53,8 +53,8 @@ def completion(content=None, calls=()):
     return 200, body | {"choices": [choice], "usage": usage}
 
 
-def reply(answer, sources=()):
-    return completion(json.dumps({"answer": answer, "sources": list(sources)}))
+def reply(answer, sources=(), route="simple"):
+    return completion(json.dumps({"route": route, "answer": answer, "sources": list(sources)}))
 
 
 def last_said(request):
@@ -104,15 +104,11 @@ class OpenAI(StandIn):
         time.sleep(self.latency)
         asked, said = request.json, last_said(request)
         shape = asked.get("response_format", {}).get("json_schema", {}).get("name")
-        if (name := shape or asked["tools"][-1]["function"]["name"]) == "Routing":
-            matching = (route for route, words in _ROUTES.items() if re.search(words, said))
-            result = {"route": next(matching, "simple")}
-        elif said.startswith("echo"):
-            result = {"answer": said, "sources": []}
-        else:
-            best = json.loads(asked["messages"][1]["content"])["passages"][:1]
-            result = {
-                "answer": "".join(p["text"] for p in best),
-                "sources": [p["id"] for p in best],
-            }
-        return completion(json.dumps(result)) if shape else completion(calls=[(name, result)])
+        best = json.loads(asked["messages"][1]["content"])["passages"][:1]
+        best = [] if said.startswith("echo") else best
+        result = {
+            "route": next((r for r, words in _ROUTES.items() if re.search(words, said)), "simple"),
+            "answer": said if said.startswith("echo") else "".join(p["text"] for p in best),
+            "sources": [p["id"] for p in best],
+        }
+        return completion(json.dumps(result)) if shape else completion(calls=[("Reply", result)])

@@ -9,6 +9,8 @@ from langchain_core.messages import AIMessage, HumanMessage
 from config.settings import Settings
 from graphs import build_routing_graph
 from graphs.context import Context
+from graphs.fallback import Fallback
+from graphs.local import Local
 from graphs.markdown import plain_text
 from teranga.app.assistant import hosted_model
 from tests.rig.openai import OpenAI, completion, fault_in, refusal
@@ -46,7 +48,7 @@ def ask(server, library):
 def test_each_model_gets_the_api_and_the_effort_that_take_tools(server, ask, model, path, effort):
     assert ask("echo bonjour", model=model) == "echo bonjour"
     asked = [json.loads(request.body) for request in server.requests]
-    assert [request.path for request in server.requests] == [path, path]
+    assert [request.path for request in server.requests] == [path]
     assert {a.get("reasoning_effort") or a.get("reasoning", {}).get("effort") for a in asked} == {
         effort
     }
@@ -55,7 +57,7 @@ def test_each_model_gets_the_api_and_the_effort_that_take_tools(server, ask, mod
 def test_roles_alternate_whoever_spoke_twice_or_first(server, ask):
     history = AIMessage("Un"), AIMessage("Deux"), HumanMessage("trois"), HumanMessage("echo quatre")
     assert ask(*history) == "echo quatre"
-    assert [fault_in(request.json) for request in server.requests] == [None, None]
+    assert [fault_in(request.json) for request in server.requests] == [None]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +70,29 @@ def test_json_is_read_whatever_stands_round_it(server, ask, wrapping):
         )
 
     server.script("", wrapped, ALWAYS)
-    assert (ask("echo bonjour"), len(server.requests)) == ("echo bonjour", 2)
+    assert (ask("echo bonjour"), len(server.requests)) == ("echo bonjour", 1)
+
+
+@pytest.mark.parametrize("said", ["Bjr madame !", "merci beaucoup", "je prends 2 louches"])
+def test_a_step_that_code_is_sure_of_makes_no_call(server, library, said):
+    hosted = hosted_model(Settings(model="openai:small"), library.current)
+    model = Fallback(hosted, Local(library), 5, probe=list, may_spend=lambda: True, report=print)
+    state = build_routing_graph(library=library, model=model).invoke({"messages": [said]})
+    assert (state["categorie"], server.requests) == ("simple", [])
+
+
+@pytest.mark.parametrize("tool", ["order_status", "request_refund"])
+def test_a_complaint_is_handed_over_though_the_model_begins_with_a_tool(server, ask, tool):
+    server.refuse("", *completion(calls=[(tool, {"reason": "cassé"})]))
+    context = Context(phone="+2250708091011")
+    assert ask("Tout est cassé", context=context).startswith("Nous sommes désolés")
+
+
+def test_the_prompt_begins_the_same_for_every_message(server, ask):
+    ask("Comment payer ?")
+    ask("How do I pay for the order?")
+    first, second = ((r.json["tools"], r.json["messages"][0]) for r in server.requests)
+    assert first == second
 
 
 def groq(request):
@@ -86,7 +110,7 @@ def gemini(request):
 def ollama(request):
     """A format keeps it from calling tools, and it ignores `tool_choice`."""
     if "tools" in request.json and "response_format" in request.json:
-        return completion(json.dumps({"answer": "", "sources": []}))
+        return completion(json.dumps({"route": "simple", "answer": "", "sources": []}))
     if "tools" in request.json and b"En route" in request.body:
         return completion("Elle est en route.")
     return None
@@ -95,10 +119,8 @@ def ollama(request):
 @pytest.mark.parametrize("habit", [groq, gemini, ollama])
 def test_a_tool_is_used_on_a_server_that_takes_less_than_openai(server, ask, habit):
     def respond(request):
-        answer = {"answer": "Elle est en route.", "sources": []}
-        if b"Routing" in request.body:
-            usual = server.complete(request)
-        elif b"En route" not in request.body:
+        answer = {"route": "simple", "answer": "Elle est en route.", "sources": []}
+        if b"En route" not in request.body:
             usual = completion(calls=[("order_status", {})])
         elif "response_format" in request.json:
             usual = completion(json.dumps(answer))

@@ -2,10 +2,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
-from graphs import build_rag_agent, build_routing_graph
-from graphs.local import Local
-from graphs.nodes import Nodes
-from graphs.ordering import build_ordering_graph
+from graphs import build_nodes, build_routing_graph
 from graphs.state import WINDOW
 
 
@@ -65,9 +62,7 @@ def test_an_interrupted_escalation_resumes():
 
 
 def test_each_node_can_be_called_alone(library):
-    nodes = Nodes(
-        library, Local(library), build_rag_agent(library=library), build_ordering_graph(library)
-    )
+    nodes = build_nodes(library=library)
     state = {"messages": [AIMessage("Bonjour"), HumanMessage("Où est le magasin ?")]}
     assert nodes.classify(state)["categorie"] == "simple"
     assert "Treichville" in nodes.answer(state)["messages"][0].content

@@ -15,6 +15,12 @@ _HALF = re.compile(r"(?i)\b(?:demi|1/2|half(?: a)?)[ -]?(kilo|kg|litre|liter)\b"
 # These ask for the address with function words alone.
 _WHERE = re.compile(r"(?i)\b(vous [eê]tes o[uù]|o[uù] [eê]tes.vous|where are you)\b")
 _ELISION = re.compile(r"\b(?:[cdjlmnst]|qu)'")
+_SMALL_TALK_LENGTH = 40
+_SMALL_TALK = {
+    "greeting": {"bonjour", "bonsoir", "salut", "coucou", "hello", "hi", "morning", "evening"},
+    "thanks": {"merci", "thanks", "thank"},
+}
+_POLITE = {"madame", "monsieur", "a", "vous", "you", "good", "beaucoup", "bien"}
 _SOUNDS = [
     (re.compile(pattern), sound)
     for pattern, sound in (
@@ -126,6 +132,13 @@ def sound(word: str) -> str:
     for pattern, replacement in _SOUNDS:
         word = pattern.sub(replacement, word)
     return word
+
+
+def small_talk(text: str) -> str | None:
+    """Return "greeting" or "thanks" for a message that is surely nothing more."""
+    words = set(tokens(standardise(text))) if len(text) < _SMALL_TALK_LENGTH else set()
+    kinds = (kind for kind, own in _SMALL_TALK.items() if words & own and words <= own | _POLITE)
+    return next(kinds, None)
 
 
 @cache
