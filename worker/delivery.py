@@ -20,11 +20,20 @@ from teranga.domain.delivery import (
     SendError,
 )
 from teranga.domain.media import File, path_of
-from teranga.domain.messages import Conversation, Message, log_name
+from teranga.domain.messages import Address, Conversation, Message, log_name
 from teranga.domain.profile import Profile
 from teranga.review.handover import hand_over_undelivered
 from teranga.review.reach import window_is_closed
-from teranga.store import changes, conversations, counters, media, outbox, sends, switches
+from teranga.store import (
+    changes,
+    conversations,
+    counters,
+    erased_ids,
+    media,
+    outbox,
+    sends,
+    switches,
+)
 from teranga.store.database import Database
 from teranga.store.lease import Lease
 from teranga.store.mailbox import Mailboxes
@@ -114,20 +123,19 @@ class Delivery:
         while True:
             try:
                 with self.database.write(lease.address) as connection:
-                    return self._settle(connection, lease.address.channel, reply, tried)
+                    return self._settle(connection, lease.address, reply, tried)
             except OUTAGES:
                 if not lease.held:
                     raise
                 time.sleep(0.5)
 
     def _settle(
-        self, connection: Connection, channel: str, reply: Message, tried: Attempt
+        self, connection: Connection, address: Address, reply: Message, tried: Attempt
     ) -> Message | None:
-        now = self.database.now()
+        now, channel = self.database.now(), address.channel
         setbacks = Setbacks(connection, channel, self.profile(), now)
         if tried.error:
-            for provider_id in tried.provider_ids:  # so that their echoes are known as ours
-                sends.note(connection, Receipt(channel, provider_id, "sent"), now)
+            erased_ids.add(connection, address, tried.provider_ids)  # their echoes are ours
             return setbacks.refused(reply, tried.error, reply.parts_sent + len(tried.provider_ids))
         switches.turn_off(connection, switches.ACCOUNT_FAULT + channel)
         settled, invited_at = None, now if tried.invited else None

@@ -14,7 +14,9 @@ from worker.intake import Situation
 # In the details of the reply that invites her to go on.
 UNFINISHED = "unfinished"
 _PAUSE_SECONDS = 300
-_MAX_WORDS = 12
+_MAX_WORDS, _FEW_WORDS = 12, 3
+# "C'est fermé la", "il y en a", "j'en veux un".
+_MAY_END = {"la", "a", "un", "une", "avec"}
 _LEADS, _FILLERS, _DANGLING = (frozenset(tokens(line)) for line in lines("fragments"))
 
 
@@ -27,6 +29,8 @@ def is_cut_short(text: str) -> bool:
     """Whether its last word calls for another, or it has said nothing yet."""
     words, is_ended = tokens(text), re.search(r"([?!]|[^.]\.|\blà)\s*$", text.lower())
     dangles = 0 < len(words) <= _MAX_WORDS and words[-1] in _DANGLING
+    if dangles and words[-1] in _MAY_END and words[_FEW_WORDS:]:
+        dangles = words[-2] in _DANGLING
     return not is_ended and (dangles or _says_nothing(text))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from sqlalchemy import Connection
 
@@ -27,8 +28,8 @@ from teranga.store import (
 RESTORED = "restored"
 _STOP = (["stop"], ["arret"], ["stopall"], ["unsubscribe"])
 _START = (["start"], ["unstop"], ["debut"])
-# So many replies in so short a time, with so few texts among them, are an exchange with a bot.
-LOOP_REPLIES, LOOP_SECONDS, LOOP_TEXTS = 8, 300, 4
+# So many replies in so short a time are an exchange with a bot, if they or hers go round.
+LOOP_REPLIES, LOOP_SECONDS, LOOP_TEXTS, LOOP_REPEATS = 8, 300, 4, 3
 # Two bots take turns, and the quiet time keeps them under any limit by the minute.
 # So the bot's own replies are limited too: this many minutes' worth in an hour.
 MINUTES_WORTH_AN_HOUR = 3
@@ -142,11 +143,17 @@ def is_flood(
 def _goes_round(
     connection: Connection, conversation: Conversation, recent: list[Message], now: float
 ) -> bool:
-    def replies(messages: list[Message]) -> list[str | None]:
-        fresh = (m for m in messages if m.created_at > now - LOOP_SECONDS and m.kind == "text")
-        return [m.text for m in fresh if m.author == "bot" and m.seq > conversation.settled_seq]
-
-    if len(set(said := replies(recent))) == len(said):  # spares most turns the query
-        return False
-    said = replies(transcript.latest(connection, conversation.id, 4 * LOOP_REPLIES))
-    return len(said) >= LOOP_REPLIES and len(set(said[-LOOP_REPLIES:])) <= LOOP_TEXTS
+    if len(recent) < WINDOW or recent[0].created_at < now - LOOP_SECONDS:
+        return False  # which spares most turns the query
+    fresh = [
+        message
+        for message in transcript.latest(connection, conversation.id, 4 * LOOP_REPLIES)
+        if message.created_at > now - LOOP_SECONDS and message.seq > conversation.settled_seq
+    ]
+    said = [
+        (a.text, b.text) for a, b in pairwise(fresh) if (a.author, b.author) == ("customer", "bot")
+    ]
+    is_monotonous = len({reply for _, reply in said[-LOOP_REPLIES:]}) <= LOOP_TEXTS
+    return len(said) >= LOOP_REPLIES and (
+        is_monotonous or len(said) - len(set(said)) >= LOOP_REPEATS
+    )

@@ -55,19 +55,22 @@ class Notices:
         If it never will, the echo is known by its words, and can `settle` that the reply has left.
         """
         echo = Inbound(**letter.body)
+        sent = Receipt(echo.channel, echo.id, "sent")
         with self.database.read() as connection:
-            if sends.is_known(connection, echo.channel, echo.id):
+            # A status alone is no proof: the owner's own messages get them too.
+            if sends.address_of(connection, sent) or erased_ids.among(
+                connection, echo.address, [echo.id]
+            ):
                 return True
             hers = conversations.find(connection, echo.address)
             recent = transcript.latest(connection, hers.id, _RECENT) if hers else []
         reply = next((reply for reply in recent if _may_have_caused(reply, echo)), None)
         if reply and settle:
-            is_whole = (reply.text or "").strip().endswith(echo.text or "") and (
-                bool(echo.text) == bool(reply.text)
-            )
-            receipt = Receipt(echo.channel, echo.id, "sent", reply.id if is_whole else None)
+            text = (reply.text or "").strip()
             with self.database.write(echo.address) as connection:
-                sends.note(connection, receipt, self.database.now())
+                erased_ids.add(connection, echo.address, [echo.id])
+                if text.endswith(echo.text) if echo.text else not text:  # its last part
+                    sends.note(connection, sent, self.database.now(), reply.seq)
         return reply is not None
 
     def _apply(self, lease: Lease, notice: Inbound) -> None:
@@ -136,10 +139,12 @@ def _move(connection: Connection, hers: Conversation, notice: Inbound, now: floa
         return
     erased_ids.add(connection, hers.address, [notice.id])  # the number may go to someone else
     begun = conversations.find(connection, to)
-    older = tickets.unfinished(connection, hers.id)
-    # A conversation has one unfinished ticket. The older goes on, and shows the other's messages.
-    if older and begun and (newer := tickets.unfinished(connection, begun.id)):
-        closed = tickets.change(connection, newer, status="closed", closed_at=now, remind_at=None)
-        events.add(connection, "ticket.closed", closed, now)
-        tickets.change(connection, older, unread=True)
+    found = (tickets.unfinished(connection, one.id) for one in (hers, begun) if one)
+    # A conversation has one unfinished ticket: one that an agent holds, or else the more urgent.
+    both = sorted(filter(None, found), key=lambda one: (one.status != "claimed", one.rank))
+    for other in both[1:]:
+        ended = {"status": "closed", "closed_at": now, "agent": None, "remind_at": None}
+        events.add(connection, "ticket.closed", tickets.change(connection, other, **ended), now)
+        graver = min(both, key=lambda one: one.rank)
+        tickets.change(connection, both[0], unread=True, reason=graver.reason, rank=graver.rank)
     changing.renumber(connection, hers, to)

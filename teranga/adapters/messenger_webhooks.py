@@ -11,6 +11,7 @@ from teranga.domain.messages import Inbound, Kind, Notice
 # Begins the `metadata` of each of Teranga's sends. The reply's reference follows.
 OURS = "teranga:"
 _FILES: dict[str, Kind] = {"image": "image", "audio": "audio", "video": "video", "file": "document"}
+_POSTS = {"post", "ig_post", "reel", "ig_reel"}
 _GET_STARTED = {"get_started", "get started", "démarrer"}
 
 Content = tuple[Kind, str | None, dict[str, Any]]
@@ -107,7 +108,10 @@ def _content(message: dict[str, Any]) -> Content:
         else:
             # A shared post or link is a subject. So is a story, whose media may not be stored.
             details |= {"link": payload.get("url"), "advert": payload.get("title")}
-            if not text:
+            if not text and type_ in _POSTS and payload.get("title"):
+                kinds.append("text")
+                details["opens"] = "yes"
+            elif not text:
                 kinds.append("sticker" if type_ == "story_mention" else "unsupported")
     return next(iter(kinds), "text" if text else "unsupported"), text, _given(details)
 

@@ -46,7 +46,7 @@ _REACTION = re.compile(
     r"(?is)\W*(?:liked|loved|disliked|laughed at|emphasi[sz]ed|questioned|(?:reacted )?\W+to"
     r"|removed an? .{1,24} from|a (?:aimé|adoré|ri de|souligné|réagi (?:avec|par) \W+à)"
     r"|a (?:ajouté|attribué|supprimé|retiré) (?:une?|des|la mention) .{1,32} (?:à|de)|[^\w\s]+\s*à)"
-    r"\s[“\"«].+[”\"»]\W*"
+    r"\s(?:“[^”]+”|\"[^\"]+\"|«[^»]+»)\W*"
 )
 
 

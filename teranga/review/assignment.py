@@ -3,8 +3,9 @@
 from sqlalchemy import Connection
 
 from teranga.domain.profile import Profile
+from teranga.domain.tickets import Ticket
 from teranga.review import alerts, ownership, rota
-from teranga.store import accounts, tickets
+from teranga.store import accounts, staff_messages, tickets
 
 _LOOKED_AT = 200
 
@@ -23,3 +24,12 @@ def give_out(connection: Connection, profile: Profile, now: float) -> bool:
         accounts.end_turn(connection, agent, now)
         free, given = rota.free(connection, profile, now), True
     return given
+
+
+def call_if_left(connection: Connection, ticket: Ticket, now: float) -> None:
+    """Alert everyone, once, to a new ticket that could be given to nobody."""
+    left = tickets.unfinished(connection, ticket.conversation_id)
+    if left and left.status == "open" and not left.left_by:
+        for agent in accounts.with_a_phone(connection):
+            if not staff_messages.latest(connection, agent, ticket_id=left.id):
+                alerts.tell(connection, agent, "ticket", left, now)

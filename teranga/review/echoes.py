@@ -28,7 +28,8 @@ def record_echo(
     if ticket.status != "claimed":
         give(connection, ticket, app, now)
     replied = {"first_reply_at": ticket.first_reply_at or now, "active_at": now, "remind_at": now}
-    tickets.change(connection, ticket, unread=False, flag=None, **replied)
+    first = ticket.first_reply_by or app
+    tickets.change(connection, ticket, unread=False, flag=None, first_reply_by=first, **replied)
     outbox.cancel_bot_replies(connection, conversation_id, now, keep_handover=False)
 
 

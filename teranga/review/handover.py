@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from teranga.domain.messages import Message
 from teranga.domain.profile import Profile, Triage
 from teranga.domain.tickets import Reason, Ticket, rank
-from teranga.review import alerts, rota
+from teranga.review import alerts
 from teranga.store import events, tickets
 
 
@@ -42,7 +42,7 @@ def hand_over(
         events.add(connection, "ticket.opened", ticket, now)
         if reason == "urgent":
             alerts.call_everyone(connection, ticket, now)
-        elif reason != "stepped_in" and not rota.free(connection, profile, now):
+        elif reason != "stepped_in" and profile.assign != "in_turn":
             alerts.call_staff(connection, "ticket", ticket, now)
         return ticket
     ranked = min(ticket.rank, rank(ticket.deadline, reason, ticket.priority))

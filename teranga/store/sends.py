@@ -23,10 +23,6 @@ def address_of(connection: Connection, receipt: Receipt) -> Address | None:
     return Address(*row) if row else None
 
 
-def is_known(connection: Connection, channel: str, provider_id: str) -> bool:
-    return bool(connection.execute(_FIND, {"channel": channel, "provider_id": provider_id}).first())
-
-
 def is_news(connection: Connection, receipt: Receipt) -> bool:
     """False for a status that is repeated, or comes after a later one."""
     known = connection.execute(_FIND, _key(receipt)).first()

@@ -60,6 +60,8 @@ def test_a_whole_sale_from_an_advert_asks_for_a_phone_that_unlocks_nothing(site,
     advert = {"source": "ADS", "ads_context_data": {"ad_title": "Nos louches sont là !"}}
     opening = event(customer, postback={"title": "Démarrer", "payload": "GET_STARTED"})
     assert "bienvenue" in chat.post(opening)["messages"][-1]["text"]
+    post = {"type": "ig_post", "payload": {"title": "Le mortier avec pilon"}}
+    assert "7 300" in chat.ask(attachments=[post])["text"]
     assert "850" in chat.ask("C'est combien ?", referral=advert)["text"]
     assert [chat.ask(text)["asks"] for text in TO_THE_SUMMARY][-1] == "phone"
     assert chat.ask("07 08 09 10 11")["asks"] == "confirm"
@@ -87,7 +89,9 @@ def test_the_owners_reply_silences_the_bot_and_a_lost_response_does_not(chat, cu
     chat.ask("Vous livrez à Daloa ?")
     until(lambda: chat.settled()["messages"][-1]["status"] == "sent")
     assert chat.settled()["ticket"] is None
-    chat.deliver(provider.echo(customer, text="Je m'en occupe", app_id=263902037430900))
+    chat.post(event(customer, delivery={"mids": [mid := f"hers-{customer}"]}))
+    until(lambda: chat.site.sql("SELECT 1 FROM sends WHERE provider_id = ?", mid))
+    chat.deliver(provider.echo(customer, mid=mid, text="Je m'en occupe", app_id=263902037430900))
     assert chat.ask("prix de la louche")["author"] == "customer"
     assert chat.settled()["ticket"]["agent"] == "Meta Business Suite"
 

@@ -65,9 +65,12 @@ def test_an_edit_changes_the_message_and_makes_no_other(site, customer):
 def test_staffs_reply_follows_a_change_of_number(site, customer, wrote_first):
     ticket, new = site.ticket_for(customer), new_customer()
     if wrote_first:
-        site.ticket_for(new)
+        site.ask(new, "Je veux parler à quelqu'un")
+        ticket = site.conversation(new)["ticket"]["id"]
+        site.act(ticket, "claim")
     site.write(customer, type="system", system={"type": "user_changed_number", "wa_id": new})
-    until(lambda: site.api.get(f"/v1/tickets/{ticket}").json()["customer"] == new)
+    until(lambda: site.api.get(f"/v1/conversations/whatsapp/{customer}").status_code == 404)
+    assert site.conversation(new)["ticket"]["reason"] == "dispute"
     site.act(ticket, "reply", text="Nous le remplaçons").raise_for_status()
     assert len(site.settled(new)["messages"]) == 3 + 2 * wrote_first
     assert site.meta.texts(new)[-1] == "Nous le remplaçons"
@@ -83,8 +86,15 @@ def test_an_opened_chat_and_fragments_open_no_ticket(site, customer):
     assert site.ask(customer, "mon mortier est arrivé cassé et")["route"] == "dispute"
 
 
-def test_two_bots_stop_within_ten_replies(site, customer):
-    for number in range(11):
-        site.ask(customer, ("Bonjour !", "Merci.")[number % 2])
-    assert len(site.meta.texts(customer)) == 8
+def test_a_whole_question_is_no_fragment(site, customer):
+    assert site.ask(customer, "vous faites la gravure la")["text"] != "Oui, je vous écoute."
+
+
+@pytest.mark.parametrize(("texts", "replies"), [(2, 8), (7, 10)])
+def test_two_bots_stop_within_ten_replies(site, customer, texts, replies):
+    said = ["Bonjour !", "Merci.", "prix du mortier", "prix de la louche", "Comment payer ?"]
+    said += ["Vous livrez à Daloa ?", "Vous livrez à Korhogo ?"]
+    for number in range(12):
+        site.ask(customer, said[number % texts])
+    assert len(site.meta.texts(customer)) == replies
     assert site.conversation(customer)["ticket"]["reason"] == "flood"

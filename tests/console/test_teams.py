@@ -45,6 +45,7 @@ def test_turns_caps_and_ratings(shop, chromium):
     tickets = [shop.ticket_for(customer) for customer in customers]
     assert [holder(shop, ticket) for ticket in tickets[:4]] == ["Awa", "Moussa"] * 2
     assert shop.api.post("/v1/tickets/next", json={"agent": "awa"}).status_code == 204
+    awa.hears(f"#{tickets[4]}")
 
     moussa.say("absent")
     moussa.hears("plus de nouveau ticket")
@@ -54,7 +55,7 @@ def test_turns_caps_and_ratings(shop, chromium):
     assert shop.act(tickets[4], "assign", agent="x", to="awa").json()["agent"] == "Awa"
 
     until(lambda: "Quelle note" in shop.meta.texts(customers[1])[-1])
-    assert "désolés" in shop.ask(customers[1], "2")["text"]
+    assert "désolés" in shop.ask(customers[1], "2 étoiles")["text"]
     awa.hears("donne 2/5")
     assert "Merci pour votre note" in shop.ask(customers[1], "5/5 merci")["text"]
     assert shop.conversation(customers[1])["ticket"] is None

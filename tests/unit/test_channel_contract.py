@@ -405,6 +405,7 @@ def test_a_tag_that_meta_has_not_approved_holds_up_no_other_reply(build, provide
         ("A ajouté un « J\u2019aime » à « Nous ouvrons à 8h. »", False),
         ('Reacted 🙏 to "Nous ouvrons à 8h."', False),
         ("👍 à « Nous ouvrons à 8h. »", False),
+        ('Loved "the vase" but it broke, see order "C-12"', True),
         ("C'est faux : « Nous ouvrons à 8h. »", True),
         ("Liked “Nous ouvrons à 8h.” mais c'était fermé", True),
     ],

@@ -8,7 +8,7 @@ from teranga.domain.messages import CHORE_CHANNEL, Address
 from teranga.domain.profile import Delays, Profile
 from teranga.domain.tickets import Flag, Ticket
 from teranga.review import alerts, ownership
-from teranga.review.assignment import give_out
+from teranga.review.assignment import call_if_left, give_out
 from teranga.review.echoes import APP_AGENTS, let_go
 from teranga.store import changes, events, tickets
 from teranga.store.database import Database
@@ -52,7 +52,7 @@ class Reminders:
         flagged = False
         with self.database.write() as connection:
             now, profile = self.database.now(), self.profile()
-            for ticket in tickets.to_remind(connection, now, limit=200):
+            for ticket in (due := tickets.to_remind(connection, now, limit=200)):
                 flag, remind_at = standing(ticket, profile, now)
                 tickets.set_flag(connection, ticket, flag, remind_at)
                 if flag == "idle" and ticket.agent in APP_AGENTS:
@@ -67,5 +67,7 @@ class Reminders:
                         alerts.call_staff(connection, flag, ticket, now)
                     flagged = True
             flagged |= give_out(connection, profile, now)
+            for ticket in due if profile.assign == "in_turn" else ():
+                call_if_left(connection, ticket, now)
         if flagged:
             changes.announce(self.mailboxes.redis, changes.EVERYONE, ticket=True)
