@@ -45,11 +45,10 @@ class RagNodes:
     def prepare(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
         """Rephrase and search ahead of the graph, which then takes what was found."""
         state = state | self.rephrase(state)
-        return state | self.search(state, runtime) | {"logs": []}
+        found = self.search(state, runtime)
+        return state | found | {"logs": [*state["logs"], *found["logs"]]}
 
     def rephrase(self, state: RagState) -> RagState:
-        if "first_draft" in state:
-            return {"logs": ["Requête reformulee"]}
         earlier = [
             str(message.text)
             for message in state.get("history", [])
@@ -60,8 +59,6 @@ class RagNodes:
         return {"standalone_query": standalone, "logs": ["Requête reformulee"]}
 
     def search(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
-        if "first_draft" in state:
-            return {"logs": ["Recherche effectuee"]}
         model, quoted = self.library.current(), state.get("quoted")
         if quoted is None and self.reads_catalogue:
             language = state.get("language") or model.shop.profile.language
@@ -171,6 +168,10 @@ def _note_tools(steps: Steps, state: RagState) -> None:
     ]
 
 
+def at_the_start(state: RagState) -> Literal["reformuler", "repondre"]:
+    return "repondre" if "first_draft" in state else "reformuler"
+
+
 def after_drafting(state: RagState) -> Literal["outils", "verifier", "__end__"]:
     draft = state["draft"]
     if draft.calls:
@@ -218,7 +219,7 @@ def compile_rag(nodes: RagNodes) -> RagGraph:
     graph.add_node("repondre", nodes.answer)
     graph.add_node("outils", nodes.toolbox.node)
     graph.add_node("verifier", nodes.verify)
-    graph.add_edge(START, "reformuler")
+    graph.add_conditional_edges(START, at_the_start)
     graph.add_edge("reformuler", "chercher")
     graph.add_edge("chercher", "repondre")
     graph.add_conditional_edges("repondre", after_drafting)

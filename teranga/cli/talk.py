@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from redis import Redis, RedisError
@@ -20,6 +21,7 @@ from producers import Producer
 from teranga.app.errors import CommandError
 from teranga.app.parts import Parts
 from teranga.app.processes.stack import Stack, running
+from teranga.app.processes.supervisor import spawn, teranga_command
 from teranga.cli.terminal import indented, show
 from teranga.domain.limits import BadInputError
 from teranga.domain.messages import Address
@@ -62,7 +64,12 @@ def scratch_stack(
         if settings.encoder == "auto" and not EncoderFiles.cached().ready:
             show("Answers match on spelling alone until `teranga encoder` is run.", "bright_black")
             environment["TERANGA_ENCODER"] = "off"
-        with running(parts, commands, {**environment, **overrides}) as stack:
+        environment |= {"REDIS_URL": parts.redis_url, **overrides}
+        starts = {
+            name: partial(spawn, teranga_command(name, *options), {**os.environ, **environment})
+            for name, *options in map(str.split, commands)
+        }
+        with running(parts, starts) as stack:
             yield parts, stack
 
 

@@ -56,6 +56,9 @@ def test_up_runs_a_new_shop_beside_a_config_of_its_own_and_restarts_its_children
     assert "6 100" in site.ask(customer, "Et c'est à quel prix ?")["text"]
 
     children = psutil.Process(up.pid).children()
+    # One that a child kept would refuse the next start, after `up` itself was killed.
+    held = [file.path for child in children for file in child.open_files()]
+    assert not any(path.endswith(("up.lock", "redis.lock")) for path in held)
     up.terminate()
     assert (up.wait(60), len(children)) == (0, 3)
     assert not any(child.is_running() for child in children)

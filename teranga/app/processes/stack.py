@@ -1,7 +1,6 @@
 """Redis, the web process and the workers, run together."""
 
 import errno
-import os
 import socket
 import sys
 import time
@@ -16,7 +15,7 @@ from redis import RedisError
 from teranga.app.errors import CommandError
 from teranga.app.parts import Parts
 from teranga.app.processes.embedded_redis import embedded_url, server_command, socket_path
-from teranga.app.processes.supervisor import Child, spawn, stop, teranga_command, watch
+from teranga.app.processes.supervisor import Child, Process, spawn, stop, watch
 
 _REDIS_START_SECONDS = 60
 
@@ -110,14 +109,9 @@ def _server(parts: Parts) -> Iterator[Child]:
 
 
 @contextmanager
-def running(parts: Parts, commands: list[str], settings: Mapping[str, str]) -> Iterator[Stack]:
-    """`commands` are those of `teranga` to run, and `settings` are added to their environment."""
+def running(parts: Parts, starts: Mapping[str, Callable[[], Process]]) -> Iterator[Stack]:
     with embedded_redis(parts) as redis:
-        environment = {**os.environ, "REDIS_URL": parts.redis_url, **settings}
-        children = [
-            Child(name, partial(spawn, teranga_command(name, *options), environment))
-            for name, *options in map(str.split, commands)
-        ]
+        children = [Child(name, start) for name, start in starts.items()]
         try:
             yield Stack([*redis, *children])
         finally:

@@ -3,6 +3,7 @@
 import ctypes
 import logging
 import math
+import os
 import signal
 import subprocess
 import sys
@@ -13,7 +14,9 @@ from dataclasses import dataclass
 from multiprocessing.context import ForkProcess
 from typing import Protocol
 
-from teranga.app.errors import FAILED, WRONG_SETTING, CommandError
+from setproctitle import setproctitle
+
+from teranga.app.errors import FAILED, WRONG_SETTING, CommandError, explained
 
 _PR_SET_PDEATHSIG = 1
 _HEALTHY_AFTER_SECONDS = 30
@@ -66,6 +69,20 @@ class Fork(ForkProcess):
 
     def poll(self) -> int | None:
         return self.exitcode
+
+
+def fork_as(name: str, work: Callable[[], None]) -> Process:
+    """Run a command as `spawn` would, but in this process's memory."""
+
+    def run() -> None:
+        os.setpgid(0, 0)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
+        setproctitle(f"teranga {name}")
+        with explained():
+            work()
+
+    return Fork(run)
 
 
 @dataclass

@@ -1,48 +1,89 @@
 """The commands that run the service."""
 
+import gc
 import logging
 import os
 import signal
 import socket
 import time
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from json import dumps
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from teranga.app.errors import CommandError
+from teranga.app.errors import CommandError, explained
 from teranga.cli.terminal import Json
 
 if TYPE_CHECKING:
     from teranga.app.parts import Parts
     from teranga.app.processes.admission import Admission
 
+# What both the web process and a worker load. Loaded before they are forked, it is held once.
+_SHARED = ("httpx", "sqlalchemy.dialects.sqlite", "teranga.care.uploads", "teranga.sales.editing")
+
 
 def up() -> None:
     """Run everything: Redis (embedded unless REDIS_URL is set), the web process and a worker."""
+    from teranga.app.logs import set_up_logs
+    from teranga.app.parts import Parts
     from teranga.app.processes.stack import running
-    from teranga.app.processes.supervisor import stop_signal
-    from teranga.app.web.server import address_of, listen
+    from teranga.app.processes.supervisor import fork_as, stop_signal
+    from teranga.app.retirement import Retirement
+    from teranga.app.web.server import address_of
 
+    _aside(_check_the_start)
+    settings = (parts := Parts()).settings
+    set_up_logs(settings.log_level)
+    if not settings.postgres_url:
+        Retirement(parts.sqlite_path).serve()
+    for name in _SHARED:
+        import_module(name)
+    gc.freeze()  # a collection writes to each object, which would copy its page
+    os.environ["REDIS_URL"] = parts.redis_url
+    starts = {
+        "web": partial(fork_as, "web", web),
+        "worker": partial(fork_as, "worker", partial(worker, processes=settings.workers)),
+    }
+    stopping = stop_signal()
+    with running(parts, starts) as stack:
+        stack.watch(until=lambda: stopping.is_set() or _is_listening(parts))
+        token = "TERANGA_API_TOKEN" if settings.api_token else parts.data_dir / "api_token"
+        typer.echo(f"Teranga is at {address_of(settings)}")
+        typer.echo(f"The API token is in {token}")
+        _aside(_invite_an_owner)
+        stack.watch(until=stopping.is_set)
+
+
+def _aside(step: Callable[[], None]) -> None:
+    """Run a step in a process of its own: `up` forks, so it must never open the database."""
+    from teranga.app.processes.supervisor import Fork
+
+    (fork := Fork(explained()(step))).join()
+    if fork.exitcode:
+        raise SystemExit(fork.exitcode)
+
+
+def _check_the_start() -> None:
+    from teranga.app.web.server import listen
+
+    _exit_on_a_signal()
     parts = _ready_parts()
     listen(parts.settings).close()  # a port that is taken is best said before anything starts
     _ = parts.database, parts.api_token
     _require_shop(parts)
     if parts.settings.redis_url:
         _join(parts)  # a refusal is then said once, and not by each child
-    stopping = stop_signal()
-    with running(parts, ["web", f"worker --processes {parts.settings.workers}"], {}) as stack:
-        stack.watch(until=lambda: stopping.is_set() or _is_listening(parts))
-        token = "TERANGA_API_TOKEN" if parts.settings.api_token else parts.data_dir / "api_token"
-        typer.echo(f"Teranga is at {address_of(parts.settings)}")
-        typer.echo(f"The API token is in {token}")
-        _invite_an_owner(parts)
-        stack.watch(until=stopping.is_set)
 
 
-def _invite_an_owner(parts: "Parts") -> None:
+def _invite_an_owner() -> None:
+    from teranga.app.parts import Parts
     from teranga.app.web.server import address_of
     from teranga.staff.accounts import Accounts
+
+    parts = Parts()
 
     accounts, public = Accounts(parts.database), parts.settings.public_url
     if any(account.is_owner for account in accounts.listed()):

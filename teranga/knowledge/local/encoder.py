@@ -4,16 +4,16 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import numpy as np
 
-from teranga.knowledge.local.encoder_files import VOCABULARY, WEIGHTS, WIDTH, EncoderFiles, Tensors
+from teranga.knowledge.local.encoder_files import MAX_TOKENS, WIDTH, EncoderFiles
 from teranga.knowledge.local.grams import Floats
 
-MAX_TOKENS = 96
 _START, _END, _UNKNOWN = 0, 2, 3
-_ROW_BYTES = WIDTH * 4
+_ROW_BYTES = WIDTH * 2
 
 
 def set_up(files: EncoderFiles) -> bool:
@@ -35,14 +35,9 @@ class Encoder:
         import onnxruntime  # a worker with no encoder saves the memory of these two
         import sentencepiece
 
-        self._pieces = sentencepiece.SentencePieceProcessor(str(files.folder / VOCABULARY))
-        tensors = Tensors(files.folder / WEIGHTS)
-        self._weights = tensors.path.open("rb", buffering=0)
-        self._words_at = tensors.offset("embeddings.word_embeddings.weight")
-        self._positions = (
-            tensors["embeddings.position_embeddings.weight"][:MAX_TOKENS]
-            + tensors["embeddings.token_type_embeddings.weight"][0]
-        )
+        self._pieces = sentencepiece.SentencePieceProcessor(str(files.pieces))
+        self._table = files.table.open("rb", buffering=0)
+        self._positions = self._rows(range(-MAX_TOKENS, 0))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(files.network, options)
@@ -67,10 +62,10 @@ class Encoder:
         # The model's ids are SentencePiece's, shifted by one.
         return [piece + 1 if piece else _UNKNOWN for piece in self._pieces.encode(text)]
 
-    def _rows(self, ids: list[int]) -> Floats:
-        file, start = self._weights.fileno(), self._words_at
-        rows = b"".join(os.pread(file, _ROW_BYTES, start + id_ * _ROW_BYTES) for id_ in ids)
-        return np.frombuffer(rows, np.float32).reshape(-1, WIDTH)
+    def _rows(self, ids: Iterable[int]) -> Floats:
+        file = self._table.fileno()
+        rows = b"".join(os.pread(file, _ROW_BYTES, (MAX_TOKENS + id_) * _ROW_BYTES) for id_ in ids)
+        return np.frombuffer(rows, np.float16).astype(np.float32).reshape(-1, WIDTH)
 
 
 def _unit(vector: Floats) -> Floats:

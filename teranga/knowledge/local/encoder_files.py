@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS, VOCABULARY = "model.safetensors", "sentencepiece.bpe.model"
-WIDTH, LAYERS, HEADS = 384, 12, 12
+WIDTH, LAYERS, HEADS, MAX_TOKENS = 384, 12, 12, 96
 
 
 def encoder_cache() -> Path:
@@ -19,7 +19,7 @@ def encoder_cache() -> Path:
 
 @dataclass(frozen=True)
 class EncoderFiles:
-    """`folder` holds the publisher's two files; the network that is built from them is cached."""
+    """`folder` holds the publisher's two files; the three that are made from them are cached."""
 
     folder: Path
 
@@ -32,16 +32,29 @@ class EncoderFiles:
         return encoder_cache() / "network-2.onnx"
 
     @property
-    def downloaded(self) -> bool:
+    def pieces(self) -> Path:
+        return encoder_cache() / "pieces-1.model"
+
+    @property
+    def table(self) -> Path:
+        """Rows of float16: one for each position, then one for each token."""
+        return encoder_cache() / "table-1.bin"
+
+    @property
+    def has_sources(self) -> bool:
         return all((self.folder / name).is_file() for name in (WEIGHTS, VOCABULARY))
 
     @property
     def ready(self) -> bool:
-        return self.downloaded and self.network.is_file()
+        return all(path.is_file() for path in (self.network, self.pieces, self.table))
+
+    @property
+    def downloaded(self) -> bool:
+        return self.has_sources or (self.folder == encoder_cache() and self.ready)
 
 
 class Tensors:
-    """Reads a safetensors file piece by piece. Mapping it would charge 470 MB to the process."""
+    """Maps a safetensors file's tensors, so that a small server need not hold one whole."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -50,10 +63,6 @@ class Tensors:
             self._header = json.loads(file.read(min(length, 1 << 20)))
         self._start = 8 + length
 
-    def offset(self, name: str) -> int:
-        return int(self._start + self._header[name]["data_offsets"][0])
-
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        shape = self._header[name]["shape"]
-        flat = np.fromfile(self.path, np.float32, int(np.prod(shape)), offset=self.offset(name))
-        return flat.reshape(shape)
+        shape, (offset, _) = self._header[name]["shape"], self._header[name]["data_offsets"]
+        return np.asarray(np.memmap(self.path, np.float32, "r", self._start + offset, tuple(shape)))

@@ -3,6 +3,7 @@
 Workers run this as a process of its own, so that they never carry its imports.
 """
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -14,10 +15,12 @@ import onnxruntime
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
 from onnx import helper, numpy_helper
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
 from teranga.knowledge.local.encoder_files import (
     HEADS,
     LAYERS,
+    MAX_TOKENS,
     REPOSITORY,
     VOCABULARY,
     WEIGHTS,
@@ -28,6 +31,9 @@ from teranga.knowledge.local.encoder_files import (
 )
 
 _RUNTIME = "com.microsoft"
+# Every script but Latin and Arabic. Their tokens are half of the vocabulary, and of its memory.
+_OTHER_SCRIPTS = re.compile("[\u0370-\u05ff\u0700-\u1dff\u1f00-\u1fff\u2e80-\ud7ff\uf900-\ufaff]")
+_CHUNK = 10_000
 
 
 class _Network:
@@ -90,31 +96,53 @@ class _Network:
 def prepare(files: EncoderFiles) -> None:
     cache = encoder_cache()
     cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / "setup.lock"):
-        if not files.downloaded and files.folder == cache:
-            for name in (VOCABULARY, WEIGHTS):
-                hf_hub_download(REPOSITORY, name, local_dir=cache)
+    with FileLock(cache / "setup.lock"), tempfile.TemporaryDirectory(dir=cache) as scratch:
         if files.ready:
             return
-        weights = files.network.with_suffix(".weights")
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            # Saved already packed for this processor, in a file of their own, the weights are
-            # mapped rather than copied: all the workers of a host share them.
-            options = onnxruntime.SessionOptions()
-            options.graph_optimization_level = (
-                onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-            )
-            options.optimized_model_filepath = str(Path(scratch, files.network.name))
-            for name, value in {
-                "optimized_model_external_initializers_file_name": weights.name,
-                "optimized_model_external_initializers_min_size_in_bytes": "65536",
-                "save_external_prepacked_constant_initializers": "1",
-            }.items():
-                options.add_session_config_entry(f"session.{name}", value)
-            network = _Network(Tensors(files.folder / WEIGHTS)).build()
-            onnxruntime.InferenceSession(network.SerializeToString(), options)
-            for finished in (weights, files.network):
-                Path(scratch, finished.name).replace(finished)
+        for name in (
+            (VOCABULARY, WEIGHTS) if files.folder == cache and not files.has_sources else ()
+        ):
+            hf_hub_download(REPOSITORY, name, local_dir=cache)
+        tensors, weights = Tensors(files.folder / WEIGHTS), files.network.with_suffix(".weights")
+        _write_vocabulary(files, tensors, Path(scratch))
+        _write_network(tensors, Path(scratch, files.network.name), weights.name)
+        for finished in (weights, files.network, files.pieces, files.table):
+            Path(scratch, finished.name).replace(finished)
+        for name in (VOCABULARY, WEIGHTS):
+            (cache / name).unlink(missing_ok=True)
+
+
+def _write_vocabulary(files: EncoderFiles, tensors: Tensors, folder: Path) -> None:
+    model = ModelProto.FromString((files.folder / VOCABULARY).read_bytes())
+    kept = {n: one for n, one in enumerate(model.pieces) if not _OTHER_SCRIPTS.search(one.piece)}
+    fewer = ModelProto(
+        pieces=kept.values(), trainer_spec=model.trainer_spec, normalizer_spec=model.normalizer_spec
+    )
+    (folder / files.pieces.name).write_bytes(fewer.SerializeToString())
+    # The model's ids are SentencePiece's, shifted by one.
+    rows, words = [0, *(n + 1 for n in kept)], tensors["embeddings.word_embeddings.weight"]
+    positions = tensors["embeddings.position_embeddings.weight"][:MAX_TOKENS]
+    with (folder / files.table.name).open("wb") as table:
+        (positions + tensors["embeddings.token_type_embeddings.weight"][0]).astype("f2").tofile(
+            table
+        )
+        for start in range(0, len(rows), _CHUNK):
+            words[rows[start : start + _CHUNK]].astype("f2").tofile(table)
+
+
+def _write_network(tensors: Tensors, path: Path, weights: str) -> None:
+    # Saved already packed for this processor, in a file of their own, the weights are mapped
+    # rather than copied: all the workers of a host share them.
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(path)
+    for name, value in {
+        "optimized_model_external_initializers_file_name": weights,
+        "optimized_model_external_initializers_min_size_in_bytes": "65536",
+        "save_external_prepacked_constant_initializers": "1",
+    }.items():
+        options.add_session_config_entry(f"session.{name}", value)
+    onnxruntime.InferenceSession(_Network(tensors).build().SerializeToString(), options)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -92,9 +92,12 @@ class Index:
                 self.holders[held].append(position)
             for held in found.title if entries[position].kind == "row" else ():
                 self.named[held].add(position)
+        # A message is spelled and weighed by several steps, one after the other.
+        self.spelled = lru_cache(maxsize=128)(self._spelled)
+        self._by_grams = lru_cache(maxsize=8)(self._gram_likeness)
         self._speller = Speller([*texts, *(f"{entry.text} {entry.context}" for entry in entries)])
 
-    def spelled(self, message: str) -> str:
+    def _spelled(self, message: str) -> str:
         return self._speller.repair(standardise(message))
 
     def read(self, message: str) -> Query:
@@ -135,10 +138,15 @@ class Index:
     def _rows(self, texts: list[str]) -> sparse.csr_array:
         return grams.weighted(grams.counts(texts, _WIDTH), self._rarity)
 
-    def _by_grams(self, text: str) -> Floats:
+    def _gram_likeness(self, text: str) -> Floats:
         found, values = grams.of_one(text, _WIDTH)
         values *= self._rarity[found]
-        return np.asarray(self._by_column[:, found] @ (values / (np.linalg.norm(values) or 1)))
+        # As `columns[:, found] @ values`, which takes five times as long to build its slice.
+        columns = self._by_column
+        starts, counts = columns.indptr[found], columns.indptr[found + 1] - columns.indptr[found]
+        cells = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        products = columns.data[cells] * np.repeat(values / (np.linalg.norm(values) or 1), counts)
+        return np.bincount(columns.indices[cells], products, columns.shape[0]).astype(np.float32)
 
     def shared_terms(self, asked: Iterable[str]) -> Floats:
         """For each entry, how telling the terms are that it holds among these."""

@@ -18,6 +18,8 @@ SURE = 0.52
 # From this many phrasings on, the shop's own examples say more than the shipped ranker.
 WELL_PHRASED = 4
 _VOTE_SURE, _VOTE_SURE_ON_GRAMS, _VOTE_SLOPE = 0.25, 0.15, 14
+# Below this, one in two of a well-phrased FAQ's "sure" entries is a neighbour: a menu is safer.
+_VOTE_QUOTED = 0.72
 _RANKER_OVERRULES = 0.85
 _TIE = 0.85
 _YES_OR_NO = re.compile(r"(?i)\W*(oui|non|yes|no|si|jamais|bien s[uû]r|aucune?|pas)\b")
@@ -149,9 +151,11 @@ class Search:
                 ranked = chances.get((position,), 0)
                 # What the ranker adds here is a reading of the answer's own text.
                 adds = self._index.entries[position].parts and ranked >= _RANKER_OVERRULES
-                if self._well_phrased[position] and not adds:
-                    ranked = 0
-                chances[position,] = max(float(voted[position]), ranked)
+                vote = float(voted[position])
+                if self._well_phrased[position]:
+                    ranked = ranked if adds else 0
+                    vote = vote if vote >= _VOTE_QUOTED else min(vote, 0.95 * SURE)
+                chances[position,] = max(vote, ranked)
 
     def _voted(self, query: Query) -> Floats:
         sure_at = _VOTE_SURE if query.vector.size else _VOTE_SURE_ON_GRAMS
