@@ -3,7 +3,7 @@
 import time
 
 from tests.bench.bench_site import BenchSite, enough_for
-from tests.bench.load import Load
+from tests.bench.load import Load, one_turn
 from tests.bench.windows import warm_up
 
 SOAK_SAMPLES = 20
@@ -13,7 +13,18 @@ def memory(options, _):
     return {
         "hosted_model": _peak(options),
         "local_model": _peak(options, TERANGA_MODEL="local", OPENAI_API_KEY=""),
+        "further_shop_hosted_mb": _further_shop(options),
+        "further_shop_local_mb": _further_shop(options, TERANGA_MODEL="local", OPENAI_API_KEY=""),
     }
+
+
+def _further_shop(options, **settings):
+    """What a second idle shop adds, each having answered one message."""
+    with BenchSite(options, **settings) as first, BenchSite(options, **settings) as second:
+        one_turn(first.start_up())
+        alone = first.megabytes()
+        one_turn(second.start_up())
+        return round(first.megabytes() + second.megabytes() - alone)
 
 
 def _peak(options, **settings):

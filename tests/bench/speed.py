@@ -46,7 +46,7 @@ def scaling(options, _):
 
 
 def light(options, _):
-    """A turn that did not make both model calls is left out: it would flatter the figure."""
+    """A turn that made no model call is left out: it would flatter the figure."""
     with BenchSite(options) as site:
         site.start()
         for _ in range(2):
@@ -54,12 +54,13 @@ def light(options, _):
         added, turns = [], max(3, round(2 * options.seconds))
         for _ in range(turns):
             calls, seconds = site.stand_ins.model_calls, one_turn(site)
-            if site.stand_ins.model_calls - calls >= 2:
-                added.append(seconds - 2 * MODEL_SECONDS)
+            if site.stand_ins.model_calls - calls:
+                added.append(seconds - MODEL_SECONDS)
             time.sleep(0.1)
     return {
         "turns": len(added),
         "left_out": turns - len(added),
+        "reply_p50_ms": percentile_ms([seconds + MODEL_SECONDS for seconds in added], 50),
         "added_p50_ms": percentile_ms(added, 50),
         "added_max_ms": percentile_ms(added, 100),
     }

@@ -37,20 +37,25 @@ def stock(options, results):
             used = site.megabytes("workers")
             missing = math.floor((budget - used) / (used / count))
         simple = _measured(site, options)
+    with _stock_site(options, STOCK_ONE_CALL="1") as site:
+        _add_workers(site, simple["processes"], "rq.SimpleWorker")
+        one_call = _measured(site, options)
     return {
         "memory_to_match_mb": budget,
         "rq_worker": forking,
         "simple_worker": simple,
+        "simple_worker_one_call": one_call,
+        "teranga_over_one_call": round(rate_of(ours) / rate_of(one_call), 1),
         "teranga_over_rq_worker": round(rate_of(ours) / rate_of(forking), 1),
         "teranga_over_simple_worker": round(rate_of(ours) / rate_of(simple), 1),
     }
 
 
 @contextmanager
-def _stock_site(options):
+def _stock_site(options, **settings):
     from langgraph.checkpoint.sqlite import SqliteSaver
 
-    with BenchSite(options, PYTHONPATH=str(ROOT)) as site:
+    with BenchSite(options, PYTHONPATH=str(ROOT), **settings) as site:
         with closing(sqlite3.connect(site.folder / "stock.db")) as database:
             SqliteSaver(database).setup()  # workers that all do this at once can fail
         site.start_redis()

@@ -24,12 +24,17 @@ class Reply(BaseModel):
     sources: list[str]
 
 
+class Whole(Routing, Reply):
+    pass
+
+
 class State(MessagesState):
     route: str
 
 
 chat = ChatOpenAI(model="gpt-6-luna", reasoning_effort="none", use_responses_api=False)
 router, answerer = chat.with_structured_output(Routing), chat.with_structured_output(Reply)
+whole = chat.with_structured_output(Whole)
 provider = httpx.Client(base_url=os.environ["TERANGA_WHATSAPP__API_URL"])
 
 
@@ -37,12 +42,18 @@ def classify(state):
     return {"route": router.invoke([SystemMessage("Classify."), *state["messages"]]).route}
 
 
+def both(state):
+    said = whole.invoke([SystemMessage("Answer."), HumanMessage(FILES), *state["messages"]])
+    return {"route": said.route, "messages": [AIMessage(said.answer)]}
+
+
 def answer(state):
     reply = answerer.invoke([SystemMessage("Answer."), HumanMessage(FILES), *state["messages"]])
     return {"messages": [AIMessage(reply.answer)]}
 
 
-builder = StateGraph(State).add_sequence([classify, answer]).add_edge(START, "classify")
+steps = [both] if os.environ.get("STOCK_ONE_CALL") else [classify, answer]
+builder = StateGraph(State).add_sequence(steps).add_edge(START, steps[0].__name__)
 graph = builder.compile(SqliteSaver(sqlite3.connect("stock.db", 30, check_same_thread=False)))
 
 
