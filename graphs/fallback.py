@@ -36,7 +36,7 @@ class Fallback:
     """Asks the hosted model, and the local one when that fails or the day's budget is spent.
 
     `probe` makes a turn's call on a harmless question. `report` is told the cause for as long as
-    the model is down, and None once it is back.
+    the model is down, and None once it is back. `on_local` is called when the local one steps in.
     """
 
     def __init__(
@@ -48,6 +48,7 @@ class Fallback:
         probe: Callable[[], None],
         may_spend: Callable[[], bool],
         report: Callable[[str | None], None],
+        on_local: Callable[[], None] = lambda: None,
     ) -> None:
         self._hosted = hosted
         self._local = local
@@ -55,6 +56,7 @@ class Fallback:
         self._probe = probe
         self._may_spend = may_spend
         self._report = report
+        self._on_local = on_local
         self._probing = threading.Lock()
         self._down = threading.Event()
         self._limit = RateLimit(LIMITS_A_TURN * timeout)
@@ -87,6 +89,7 @@ class Fallback:
                     if alone and not isinstance(error, NonsenseError):
                         self._suspect(error)
                     break
+        self._on_local()
         return None
 
     def _is_late(self, context: Context) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 from langchain_core.tools import BaseTool
@@ -47,7 +48,8 @@ class Hosted:
         reading = reading_of(said, shown, local, question)
         # It left its answer to moves that were then refused, so it must be asked for one.
         is_owed = not (reading.moves or draft.text) and any(m.kind != "other" for m in said)
-        return Heard(draft.route or "simple", reading, None if is_owed else draft)
+        first = None if is_owed else replace(draft, route=None)
+        return Heard(draft.route or "simple", reading, first)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
         return self._ask(question, documents, {})[1]

@@ -19,7 +19,7 @@ from teranga.knowledge.local.search import Match
 Document = Match | str | LangChainDocument
 Retriever = Callable[[str], Sequence[Document]] | Runnable[str, Any]
 # How many of the documents a hosted model is shown.
-MAX_DOCUMENTS = 8
+MAX_DOCUMENTS = 12
 # The id of a document that code has written from the catalogue.
 QUOTED = "catalogue"
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from langchain_core.messages import AIMessage, AnyMessage, RemoveMessage
 from langgraph.runtime import Runtime
@@ -146,7 +146,9 @@ class Nodes:
             if not (asked and asked["query"] == query):
                 quoted = [Match(**match) for match in state.get("quoted", [])]
                 asked = _asked(message, history, query, state.get("language"), quoted)
-            found = self.rag.invoke(asked, context=context_of(runtime))
+            found = self.rag_nodes.check_first_draft(asked, runtime)
+            if not found.get("answer"):
+                found = cast("RagState", self.rag.invoke(found, context=context_of(runtime)))
             draft, logs = found["draft"], logs + found["logs"]
             if draft.route in {"dispute", "human"}:
                 return {"logs": logs, "categorie": draft.route, "reason": draft.route}

@@ -48,6 +48,17 @@ class RagNodes:
         found = self.search(state, runtime)
         return state | found | {"logs": [*state["logs"], *found["logs"]]}
 
+    def check_first_draft(
+        self, state: RagState, runtime: Runtime[Context] | None = None
+    ) -> RagState:
+        """Verify it ahead of the graph, whose run is then needed only if there is no `answer`."""
+        first = state.get("first_draft")
+        if not (first and first.text):
+            return state
+        checked = self.verify(state | {"draft": first}, runtime)
+        logs = [*state["logs"], "Réponse générée", *checked.get("logs", [])]
+        return state | {"draft": first} | checked | {"logs": logs}
+
     def rephrase(self, state: RagState) -> RagState:
         earlier = [
             str(message.text)

@@ -12,15 +12,16 @@ from training.corpus import practice_shops
 
 if __name__ == "__main__":
     vectors = Vectors(Encoder(EncoderFiles.cached()))
-    counts = {"cases": 0, "shortlist": 0, "ranker": 0}
+    counts = {"cases": 0, "no_encoder": 0, "shortlist": 0, "ranker": 0}
     for shop in practice_shops():
-        model = LocalModel(shop.shop, vectors)
+        model, plain = LocalModel(shop.shop, vectors), LocalModel(shop.shop, Vectors(None))
         everything = "\n".join(entry.text for entry in model.index.entries)
         for case in shop.cases:
             alone = case.route == "simple" and not (case.history or case.sender)
             if alone and case.must_contain and case.is_answered_by(everything):
                 counts["cases"] += 1
                 for name, found in (
+                    ("no_encoder", plain.shortlist(case.text, MAX_DOCUMENTS)),
                     ("shortlist", model.shortlist(case.text, MAX_DOCUMENTS)),
                     ("ranker", model.search(case.text)[:MAX_DOCUMENTS]),
                 ):

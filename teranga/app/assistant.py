@@ -66,6 +66,7 @@ def open_library(parts: Parts, *, wait: bool = False) -> Library:
         edits=_last_known(lambda: parts.editor.history(10_000, ended=None)[::-1]),
         settles=parts.settles,
         hurried=parts.serving,
+        spares_encoder=parts.settings.model_name != "local",
     )
 
 
@@ -134,6 +135,7 @@ def _model(parts: Parts, library: Library, toolbox: Toolbox) -> Model:
         probe=lambda: hosted.try_out(toolbox.available()),
         may_spend=partial(may_spend, parts),
         report=partial(heartbeats.report_model, parts.redis),
+        on_local=library.need_encoder,
     )
 
 

@@ -21,6 +21,8 @@ from teranga.knowledge.shop import Shop, ShopFolder
 from teranga.knowledge.taught import with_lessons
 from teranga.knowledge.watched import wait_to_settle
 
+# Among so few passages, words alone put the answer in a hosted model's shortlist.
+SMALL_SHOP = 100
 CHECK_EVERY_SECONDS = 1
 _INDEXED = ("passages", "catalogue", "examples", "phrasings", "mistakes")
 
@@ -43,6 +45,7 @@ class Library:
         edits: Callable[[], Sequence[Edit]] = list,
         settles: bool = False,
         hurried: bool = False,
+        spares_encoder: bool = False,
     ) -> None:
         if settles:
             wait_to_settle(own_files(shop_dir).values())
@@ -52,6 +55,8 @@ class Library:
         self._folder = ShopFolder(shop_dir, cache_dir, settles=settles)
         self._encoder_files = encoder
         self._vectors_path = cache_dir / "vectors.npz" if cache_dir else None
+        # Beside a hosted model, a small shop needs the encoder only once that model fails.
+        self._spares_encoder = spares_encoder
         self._vectors = Vectors(None)
         self._refreshing = threading.Lock()
         self._checked_at = time.monotonic()
@@ -68,6 +73,10 @@ class Library:
             self._checked_at = time.monotonic()
             threading.Thread(target=self.refresh, name="library", daemon=True).start()
         return self._model
+
+    def need_encoder(self) -> None:
+        """Have it taken up at the next look for edits."""
+        self._spares_encoder = False
 
     def catch_up(self, edition: str) -> None:
         """Wait for staff's latest edits, so that no customer is given the price before."""
@@ -99,10 +108,12 @@ class Library:
             self._refreshing.release()
 
     def _read(self) -> Shop:
-        if self._vectors.encoder is None and self._encoder_files and self._encoder_files.ready:
-            encoder = loaded(self._encoder_files)
-            self._vectors = Vectors(encoder, self._vectors_path, hurried=self._hurried)
-        return with_lessons(self._folder.read().with_edits(self._edits()), self._lessons())
+        shop = with_lessons(self._folder.read().with_edits(self._edits()), self._lessons())
+        files = self._encoder_files if self._vectors.encoder is None else None
+        is_spared = self._spares_encoder and len({p.text for p in shop.passages}) <= SMALL_SHOP
+        if files and not is_spared and files.ready:
+            self._vectors = Vectors(loaded(files), self._vectors_path, hurried=self._hurried)
+        return shop
 
     def _indexed(self, shop: Shop) -> LocalModel:
         try:

@@ -12,3 +12,5 @@ PHOTO = b"\xff\xd8\xff\xe0 a photo of a broken mortar"
 AGENTS_PHONE = "221770000009"
 LESSON = "Vous louez des bâches ?", "Oui, à la journée."
 FIRST_ID = "wamid.first"
+# She has an order, from release 0.2.0 on.
+BUYER = "2250700000009"

@@ -9,6 +9,7 @@ from teranga.app.processes.embedded_redis import server_command
 from tests import releases as stored
 from tests.rig import meta
 from tests.rig.browser import Desk
+from tests.rig.buying import buy
 from tests.rig.site import TERANGA, Site
 from tests.rig.waiting import until
 
@@ -22,6 +23,8 @@ def fill(site):
     site.ticket_for(stored.DISPUTING)
     photo = {"id": site.meta.host(stored.PHOTO, "image/jpeg"), "mime_type": "image/jpeg"}
     site.ask(stored.DISPUTING, type="image", image=photo)
+
+    buy(site, stored.BUYER)
 
     contact = {"wa_id": stored.REFUNDED, "profile": {"name": stored.NAME}}
     said = meta.message(stored.REFUNDED, f"echo {stored.SECRET_WORDS}")
@@ -72,7 +75,7 @@ def main():
         site.sql("VACUUM")
 
         shutil.rmtree(target, ignore_errors=True)
-        passing = shutil.ignore_patterns("*.lock", "*.log", "*.sock", "cache")
+        passing = shutil.ignore_patterns("*.lock", "*.serving", "*.log", "*.sock", "cache")
         shutil.copytree(site.data, target / "data", ignore=passing)
         shutil.copytree(site.shop, target / "shop")
         shutil.copy(site.folder / "backup.zip", target)

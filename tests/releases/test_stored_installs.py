@@ -8,12 +8,15 @@ import pytest
 from argon2 import PasswordHasher
 
 from tests import releases as stored
+from tests.rig.buying import orders_of
 from tests.rig.waiting import until
 
 each_release = pytest.mark.parametrize("release", stored.RELEASES, ids=lambda path: path.name)
 
 
-def carries_on(site):
+def carries_on(site, release):
+    totals = [order["total"] for order in orders_of(site, stored.BUYER)]
+    assert totals == ([] if release.name == "0.1.0" else [4400])
     assert site.settled(stored.WAITING, "api")["messages"][0]["text"] == "echo en attente"
 
     site.write(stored.CHATTING, "echo bonjour", id=stored.FIRST_ID)
@@ -51,7 +54,7 @@ def test_a_stored_install_opens_carries_on_and_can_forget(release, own_site):
     shutil.copytree(release, site.folder, dirs_exist_ok=True)
     for path in [site.data, *site.data.rglob("*")]:
         path.chmod(0o755)
-    carries_on(site.start())
+    carries_on(site.start(), release)
     assert len(site.replies(stored.WAITING, "api")) == 1
 
     for name in (".", "teranga.db", "teranga.db-wal", "secret_key", "redis"):
@@ -87,6 +90,6 @@ def test_a_stored_backup_restores_into_a_running_postgresql_site(release, own_si
     assert (site.data / "secret_key").read_text() == (release / "data" / "secret_key").read_text()
     published = site.sql("SELECT data FROM shop_files WHERE name = 'shop.toml'")
     assert published == [((release / "shop" / "shop.toml").read_bytes(),)]
-    carries_on(site)
+    carries_on(site, release)
     assert site.replies(stored.WAITING, "api") == []
     assert site.conversation(stored.WAITING, "api")["ticket"]["reason"] == "undelivered"

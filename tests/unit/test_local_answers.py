@@ -11,7 +11,7 @@ from graphs.context import Context
 from graphs.local import Local
 from graphs.model import Question
 from graphs.rag import build_rag_agent
-from teranga.knowledge.library import Library
+from teranga.knowledge.library import SMALL_SHOP, Library
 from teranga.knowledge.local.encoder import Encoder, set_up
 from teranga.knowledge.local.encoder_files import EncoderFiles
 from teranga.knowledge.local.search import Match
@@ -35,6 +35,16 @@ def either(request):
 @pytest.fixture
 def shop(tmp_path):
     return shutil.copytree(SHOP, tmp_path / "shop")
+
+
+def test_beside_a_hosted_model_the_encoder_waits_for_a_need_or_a_large_shop(shop, encoder):
+    small = Library(shop, encoder, spares_encoder=True)
+    assert not small.current().has_encoder
+    small.need_encoder()
+    until(lambda: small.current().has_encoder)
+    rows = "".join(f"Question {n} ?;Réponse {n}.\n" for n in range(SMALL_SHOP))
+    (shop / "knowledge/faq.csv").write_text(f"Question;Réponse\n{rows}")
+    assert Library(shop, encoder, spares_encoder=True).current().has_encoder
 
 
 def talk(library, *texts, phone=None, graph=None):

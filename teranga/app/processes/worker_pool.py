@@ -32,8 +32,9 @@ def run_pool(processes: int, work: Callable[[], None]) -> None:
 def _load_what_is_shared(settings: Settings) -> None:
     import_module("teranga.app.worker")
     if settings.model_name.startswith("openai:"):
-        import_module("langchain_openai")
-    files = encoder_files(settings)
+        for name in ("langchain_openai", "openai.resources.chat"):
+            import_module(name)
+    files = encoder_files(settings) if settings.model_name == "local" else None
     if files and files.ready:
         loaded(files)
     shipped(encoder=bool(files and files.ready))
