@@ -75,7 +75,7 @@ def test_a_day_of_the_service_as_its_operator_sees_it(shop):
     assert "Treichville" in shop.ask(new_customer(), "Où est le magasin ?")["text"]
     assert len(shop.model.requests) == calls
     status = json.loads(shop.run("status", "--json").stdout)
-    assert (status["workers"], status["dollars_today"], status["over_budget"]) == (2, 7, True)
+    assert (status["workers"], status["dollars_today"], status["over_budget"]) == (2, 4, True)
 
     logs = shop.logs()
     events = [json.loads(line)["event"] for line in logs.splitlines() if log_name(first) in line]

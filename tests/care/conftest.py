@@ -27,13 +27,13 @@ def install(tmp_path, request, monkeypatch):
             if engine == "postgresql":
                 settings["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
             elif filled:
-                shutil.copytree(RELEASES[-1], folder, dirs_exist_ok=True)
+                shutil.copytree(RELEASES[0], folder, dirs_exist_ok=True)
             parts = Parts(Settings(**settings))
             cleanup.callback(parts.database.close)
             if redis:
                 cleanup.enter_context(borrowed_redis(parts))
             if filled and engine == "postgresql":
-                with reading(RELEASES[-1] / "backup.zip") as backup:
+                with reading(RELEASES[0] / "backup.zip") as backup:
                     restore_backup(parts, backup)
             return parts
 

@@ -20,7 +20,7 @@ from tests import releases as stored
 from tests.care.contents import everything, mail, restore, sql, tables, threads
 from tests.rig.waiting import until
 
-BACKUP = stored.RELEASES[-1] / "backup.zip"
+BACKUP = stored.RELEASES[0] / "backup.zip"
 WAITING = Address("api", stored.WAITING)
 
 

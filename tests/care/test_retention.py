@@ -66,7 +66,7 @@ def test_a_lesson_outlives_its_messages_and_stays_hers_while_she_is_known(instal
 
 def test_a_worker_applies_the_setting(own_site):
     site = own_site(DATABASE_URL="", TERANGA_RETENTION_DAYS="36000", hosted=True)
-    shutil.copy(stored.RELEASES[-1] / "data" / "teranga.db", site.data)
+    shutil.copy(stored.RELEASES[0] / "data" / "teranga.db", site.data)
     site.sql("UPDATE messages SET created_at = -2e9 WHERE seq = 1")
     site.start_redis()
     site.wait_for(site.spawn(TERANGA, "worker"))

@@ -13,7 +13,7 @@ from teranga.store import binding, conversations
 from tests import releases as stored
 from tests.care.contents import everything, mail, restore, sql, tables
 
-BACKUP = stored.RELEASES[-1] / "backup.zip"
+BACKUP = stored.RELEASES[0] / "backup.zip"
 REFUNDED, WAITING = Address("whatsapp", stored.REFUNDED), Address("api", stored.WAITING)
 each_engine = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 

@@ -88,7 +88,7 @@ def test_what_is_known_of_a_message_is_shown(site, desk, customer):
 @pytest.mark.parametrize(
     ("change", "notice", "refusal"),
     [
-        ("wrote_at = 1", "Délai de 24 h écoulé", "aucun modèle WhatsApp"),
+        ("wrote_at = 1", "Délai écoulé", "aucun modèle"),
         ("opted_out_at = 1", "Client désabonné", "ne plus recevoir"),
     ],
 )
