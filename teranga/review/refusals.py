@@ -52,4 +52,6 @@ class FileRefusedError(ConflictError):
 
 class WindowClosedError(ConflictError):
     def __init__(self) -> None:
-        super().__init__("the channel's 24-hour window is closed, and no template is set to reopen it")
+        super().__init__(
+            "the channel's 24-hour window is closed, and no template is set to reopen it"
+        )

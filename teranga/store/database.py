@@ -65,9 +65,10 @@ class SqliteDatabase(Database):
             self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         # The log is folded back early, and cut, so that it stays under a megabyte.
+        # The system caches the file too, so each connection keeps few pages of its own.
         connection.executescript(
             "PRAGMA foreign_keys=ON; PRAGMA wal_autocheckpoint=128;"
-            "PRAGMA journal_size_limit=524288; PRAGMA secure_delete=ON;"
+            "PRAGMA journal_size_limit=524288; PRAGMA secure_delete=ON; PRAGMA cache_size=-512;"
         )
         return connection
 

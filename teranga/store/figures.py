@@ -70,14 +70,14 @@ def traffic(connection: Connection, span: Span) -> Traffic:
         messages.c.details["sources", 0].as_string().is_not(None),
     )
     wrong = messages.c.seq.in_(select(lessons.c.reply_seq).where(lessons.c.reply_seq.is_not(None)))
+
+    def among(table: Table, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+        rows = select(table.c.conversation_id).where(_within(span, table), *conditions)
+        return each.c.conversation_id.in_(rows)
+
     each = (
-        select(
-            messages.c.conversation_id,
-            func.count(case((messages.c.author == "customer", 1))).label("received"),
-            func.count(case((answer, 1))).label("answers"),
-            func.count(case((wrong, 1))).label("corrected"),
-        )
-        .where(_within(span, messages))
+        select(messages.c.conversation_id, func.count().label("received"))
+        .where(_within(span, messages), messages.c.author == "customer")
         .group_by(messages.c.conversation_id)
         .subquery()
     )
@@ -86,18 +86,15 @@ def traffic(connection: Connection, span: Span) -> Traffic:
         tickets.c.created_at < span.end,
         or_(tickets.c.closed_at.is_(None), tickets.c.closed_at >= span.start),
     )
-    gave_up = exists().where(
-        baskets.c.conversation_id == each.c.conversation_id, _within(span, baskets)
+    served = and_(
+        or_(among(messages, answer), among(orders)),
+        ~among(messages, wrong),
+        ~among(baskets),
+        ~with_staff,
     )
-    bought = exists().where(
-        orders.c.conversation_id == each.c.conversation_id, _within(span, orders)
-    )
-    served = and_(or_(each.c.answers > 0, bought), each.c.corrected == 0, ~with_staff, ~gave_up)
     query = select(
-        func.coalesce(func.sum(each.c.received), 0),
-        func.count(),
-        func.count(case((served, 1))),
-    ).where(each.c.received > 0)
+        func.coalesce(func.sum(each.c.received), 0), func.count(), func.count(case((served, 1)))
+    )
     return Traffic(*map(int, connection.execute(query).one()))
 
 

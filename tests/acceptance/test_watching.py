@@ -28,7 +28,7 @@ def scraped(site):
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     """The stand-in reads 100 tokens a call, so a call costs a dollar."""
-    cap = {"INPUT_PRICE": "10000", "OUTPUT_PRICE": "0", "DAILY_MODEL_BUDGET": "7"}
+    cap = {"INPUT_PRICE": "10000", "OUTPUT_PRICE": "0", "DAILY_MODEL_BUDGET": "4"}
     settings = {f"TERANGA_{name}": value for name, value in cap.items()}
     with Site(tmp_path_factory.mktemp("watched"), hosted=True, **settings) as site:
         site.start_redis()

@@ -68,6 +68,7 @@ class BenchSite(Site):
 
     def start(self, workers=1):
         shutil.copytree(_INDEX.name, self.data / "cache", dirs_exist_ok=True)
+        self.run("migrate").check_returncode()  # the release step, whose imports do not stay
         self.start_redis()
         self.add("web", TERANGA, "web")
         if workers:

@@ -28,7 +28,7 @@ _SEED = (
     SELECT i + 1, i % :people + 1, printf('seed.%09d', i), iif(bot, 'bot', 'customer'), 'text',
         iif(bot, 'Nous sommes ouverts du lundi au samedi, de 9h à 19h. Fermé le dimanche.',
             'Bonjour, vous êtes ouverts à quelle heure ?'),
-        '{{}}', :now - 2e6 + i * 1.9e6 / :count, iif(bot, 'simple', NULL),
+        iif(bot, '{{"sources": ["faq.csv"], "options": [], "talk": {{}}}}', '{{}}'), :now - 2e6 + i * 1.9e6 / :count, iif(bot, 'simple', NULL),
         iif(bot, 'answered', NULL), iif(bot, 'read', NULL), bot, bot
     FROM (SELECT i, i / :people % 2 AS bot FROM n)""",
     """INSERT INTO sends (channel, provider_id, message_seq, status, created_at)

@@ -24,6 +24,8 @@ from worker.chores.receipts import Receipts
 from worker.chores.reminders import REMINDERS, Reminders
 from worker.chores.trials import Trials
 
+_JUST_NOW_SECONDS = 0.5
+
 
 @dataclass(frozen=True)
 class Chore:
@@ -67,7 +69,8 @@ def wake_due_rows(database: Database, mailboxes: Mailboxes, chores: Sequence[Cho
     """Wake what SQL says is due, whether or not Redis was ever told of it."""
     with database.read() as connection:
         now = database.now()
-        addresses = due.conversations_with_work(connection, now)
+        # A reply that has only just been queued is in its own turn's hands.
+        addresses = due.conversations_with_work(connection, now - _JUST_NOW_SECONDS)
         for chore in chores:
             if chore.due_column is not None and due.has_come(connection, chore.due_column, now):
                 addresses.add(chore.address)
