@@ -64,7 +64,7 @@ class Fallback:
     def classify(self, question: Question) -> Heard:
         if question.reading.is_a_plain_step or small_talk(question.text):
             return self._local.classify(question)
-        question.documents()  # a search that fails is not the model's fault
+        question.documents()  # outside the model's time limit
         heard = self._ask(lambda: self._hosted.classify(question), question.context)
         return heard or self._local.classify(question)
 

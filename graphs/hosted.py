@@ -16,7 +16,7 @@ from graphs.protocol import Caller, NonsenseError
 from teranga.domain.catalogue import Variant
 from teranga.domain.limits import storable
 from teranga.domain.messages import Route
-from teranga.domain.moves import Reading
+from teranga.domain.moves import QUESTIONS, Reading
 from teranga.domain.text import cut
 from teranga.knowledge.local.model import LocalModel
 
@@ -42,17 +42,18 @@ class Hosted:
     def classify(self, question: Question) -> Heard:
         local = self._local()
         shown = products_shown(local, question)
-        said, draft = self._ask(question, question.documents(), shown)
-        if draft.calls:  # the route comes after the tool's result, so nothing is sold meanwhile
+        reply, draft = self._ask(question, question.documents(), shown)
+        if reply is None:
             return Heard("simple", Reading(rest=question.text), draft)
-        reading = reading_of(said, shown, local, question)
-        # It left its answer to moves that were then refused, so it must be asked for one.
-        is_owed = not (reading.moves or draft.text) and any(m.kind != "other" for m in said)
-        first = None if is_owed else replace(draft, route=None)
-        return Heard(draft.route or "simple", reading, first)
+        reading = reading_of(reply.moves, shown, local, question)
+        if reading.moves and draft.text and all(m.kind in QUESTIONS for m in reading.moves):
+            reading = replace(reading, rest=question.text)
+        # Its answer leaves out what its moves were for. If they are refused, it must give another.
+        is_refused = not reading.moves and any(move.kind != "other" for move in reply.moves)
+        return Heard(reply.route, reading, None if is_refused else draft)
 
     def answer(self, question: Question, documents: Sequence[Document]) -> Draft:
-        return self._ask(question, documents, {})[1]
+        return self._ask(question, documents, None)[1]
 
     def try_out(self, tools: Sequence[BaseTool]) -> None:
         """Make the very call that a turn makes, on a question that is nobody's."""
@@ -60,13 +61,14 @@ class Hosted:
         self.answer(question, ["Nous sommes ouverts du lundi au samedi."])
 
     def _ask(
-        self, question: Question, documents: Sequence[Document], shown: Mapping[str, Variant]
-    ) -> tuple[list[SaidMove], Draft]:
+        self, question: Question, documents: Sequence[Document], shown: Mapping[str, Variant] | None
+    ) -> tuple[Reply | None, Draft]:
+        """With no products `shown`, only an answer is wanted. A call of tools has no `Reply`."""
         matches = {f"p{n}": as_match(d) for n, d in enumerate(documents[:MAX_DOCUMENTS], start=1)}
         profile, wishes = self._local().shop.profile, question.basket and question.basket.wishes
         facts = {
             "shop": profile.name,
-            "products": {id_: variant.name for id_, variant in shown.items()},
+            "products": {id_: variant.name for id_, variant in (shown or {}).items()},
             "passages": [
                 {"id": id_, "title": cut(m.title, 200), "text": cut(m.text, MAX_PASSAGE_LENGTH)}
                 for id_, m in matches.items()
@@ -74,6 +76,7 @@ class Hosted:
             "basket": [[wish.quantity, wish.name] for wish in wishes or ()],
             "waiting_for": question.talk.asks,
             "refers_to": question.subject,
+            "answer_all": shown is None,
             "language": prompts.LANGUAGE_NAMES[question.language],
         }
         own = profile.instructions.strip()
@@ -85,12 +88,12 @@ class Hosted:
         ]
         reply = self._caller.ask(Reply, prompt, question.context.usage, question.tools)
         if isinstance(reply, AIMessage):
-            return [], Draft(calls=reply)
+            return None, Draft(calls=reply)
         if len(reply.answer) > MAX_ANSWER_LENGTH:
             raise NonsenseError
         sources = dict.fromkeys(matches[id_].source for id_ in reply.sources if id_ in matches)
         text = plain_text(storable(reply.answer))
-        return reply.moves, Draft(text, [*filter(None, sources)], route=reply.route)
+        return reply, Draft(text, [*filter(None, sources)])
 
 
 def _conversation(question: Question) -> list[AnyMessage]:

@@ -11,7 +11,7 @@ from graphs.menus import MAX_OPTIONS, MAX_TITLE_LENGTH
 from graphs.model import QUOTED, Document, Draft, Heard, Question, as_match
 from graphs.tools import NOTHING
 from teranga.domain.messages import Option, Route
-from teranga.domain.moves import QUESTIONS
+from teranga.domain.moves import QUESTIONS, Reading
 from teranga.domain.text import one_line
 from teranga.knowledge.library import Library
 from teranga.knowledge.local.lexicon import small_talk
@@ -33,7 +33,7 @@ class Local:
     def classify(self, question: Question) -> Heard:
         model, reading = self._library.current(), question.reading
         if small_talk(question.text):
-            return Heard("simple", reading)
+            return Heard("simple", reading if reading.moves else Reading(rest=question.text))
         if not (reading.moves or question.basket):
             return Heard(model.route(question.text), reading)
         # An address or a topping is unlike any example, so the router alone would be alarmed.

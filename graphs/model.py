@@ -59,8 +59,6 @@ class Draft:
     verbatim: bool = False
     # It answers only some of the message's questions.
     partial: bool = False
-    # As the model saw it while it wrote. One that began with a tool had given no route yet.
-    route: Route | None = None
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class Heard:
     route: Route
     # With no move, the whole message goes to `answer`.
     reading: Reading = field(default_factory=Reading)
-    # The answer, if it came with the route.
+    # The answer, if it came with the route. If it calls tools, the route is still to come.
     draft: Draft | None = None
 
 

@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, cast
 
 from langchain_core.messages import AIMessage, AnyMessage, RemoveMessage
@@ -11,6 +10,7 @@ from langgraph.runtime import Runtime
 
 from graphs import marks, menus
 from graphs.context import Context, context_of
+from graphs.hearing import hear
 from graphs.model import Draft, Heard, Model, Question
 from graphs.ordering import MAX_FAILURES, OrderingGraph
 from graphs.quoted import quoted_for
@@ -58,20 +58,17 @@ class Nodes:
         reading = menus.reading_of(message, choice, local, talk, language, buying=bool(basket))
         quoted = quoted_for(reading.moves, local.shop, language, context) if reading.moves else []
         asked = _asked(message, history, text, language, quoted)
-        searched = cache(lambda: self.rag_nodes.prepare(asked, runtime))
-        heard = Heard("simple", reading)
+        heard, drafted = Heard("simple", reading), None
         if menus.asks_for_a_person(message, talk):
             heard = Heard("human")
         elif route := local.taught_route(text):
             heard = Heard(route, reading)
         elif text.strip() and not choice:
-            tools = self.rag_nodes.toolbox.available(has_orders=bool(context.orders()))
             question = Question(
-                text, text, history, language, context, tools, (), reading, talk, basket,
-                asked["subject"], lambda: searched()["documents"],
-            )  # fmt: skip
-            heard = self.model.classify(question)
-        drafted = heard.draft and searched() | {"first_draft": heard.draft}
+                text, text, history, language, context, reading=reading, talk=talk, basket=basket
+            )
+            question = replace(question, subject=asked["subject"])
+            heard, drafted = hear(self.model, self.rag_nodes, question, asked, runtime)
         # What the catalogue lacks, the shop's own retriever may know.
         if self.has_own_retriever and {move.kind for move in heard.reading.moves} == {"unlisted"}:
             heard, reading, quoted, drafted = Heard(heard.route), Reading(), [], None
@@ -142,16 +139,15 @@ class Nodes:
         elif not query.strip():
             draft = Draft(self._say("sticker" if marks.attached(message) else "greeting", state))
         else:
-            asked = state.get("drafted")
-            if not (asked and asked["query"] == query):
+            asked = state.get("drafted") or {}
+            if "documents" not in asked or asked["query"] != query:
                 quoted = [Match(**match) for match in state.get("quoted", [])]
-                asked = _asked(message, history, query, state.get("language"), quoted)
+                work: RagState = {"work": asked.get("work", [])}
+                asked = _asked(message, history, query, state.get("language"), quoted) | work
             found = self.rag_nodes.check_first_draft(asked, runtime)
-            if not found.get("answer"):
+            if "draft" not in found or found.get("rejections"):
                 found = cast("RagState", self.rag.invoke(found, context=context_of(runtime)))
             draft, logs = found["draft"], logs + found["logs"]
-            if draft.route in {"dispute", "human"}:
-                return {"logs": logs, "categorie": draft.route, "reason": draft.route}
             if self.library.current().is_mistake(query, draft.text):
                 draft, logs = Draft(), [*logs, "Réponse signalée comme fausse"]
         if any(map(self.library.current().shop.is_withheld, draft.sources)):
@@ -188,7 +184,9 @@ class Nodes:
         return self._reply(state | sorry, Draft(outcome="clarified"))
 
     def _reply(self, state: RoutingState, draft: Draft) -> Update:
-        parts = [state.get("partial_answer", ""), draft.text, state.get("question", "")]
+        said = state.get("partial_answer", "")
+        fresh = (line for line in draft.text.split("\n") if not (line and line in said.split("\n")))
+        parts = [said, "\n".join(fresh), state.get("question", "")]
         text = cut("\n".join(filter(None, parts)), MAX_REPLY_LENGTH + 500)
         catalogue, talk = self.library.current().shop.catalogue, state.get("talk")
         options = list(draft.options) or menus.buttons(catalogue, Talk.model_validate(talk or {}))

@@ -51,13 +51,17 @@ class RagNodes:
     def check_first_draft(
         self, state: RagState, runtime: Runtime[Context] | None = None
     ) -> RagState:
-        """Verify it ahead of the graph, whose run is then needed only if there is no `answer`."""
-        first = state.get("first_draft")
-        if not (first and first.text):
+        """Verify it ahead of the graph, which need run only if that leaves no `draft` standing."""
+        first, context = state.get("first_draft"), context_of(runtime)
+        if first is None or context.proposals or _a_tool_failed(state):
             return state
-        checked = self.verify(state | {"draft": first}, runtime)
-        logs = [*state["logs"], "Réponse générée", *checked.get("logs", [])]
-        return state | {"draft": first} | checked | {"logs": logs}
+        _note_tools(context.steps, state)
+        draft: RagState = {"draft": Draft() if first.calls else first}
+        checked = self.verify(state | draft, runtime) if first.text else {}
+        logs = [*state["logs"], *(f"Outil : {use.name[:64]}" for use in context.steps.tools)]
+        logs += ["Réponse générée", *checked.get("logs", [])]
+        work = [*state["work"], *checked.get("work", [])]
+        return state | draft | checked | {"logs": logs, "work": work}
 
     def rephrase(self, state: RagState) -> RagState:
         earlier = [
@@ -83,7 +87,7 @@ class RagNodes:
     def answer(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
         work = state.get("work", [])
         _note_tools(context_of(runtime).steps, state)
-        if any(result.status == "error" for result in _results(state)):
+        if _a_tool_failed(state):
             return {"answer": "", "draft": Draft(), "logs": ["Outil en échec"]}
         question = Question(
             state["query"],
@@ -95,7 +99,15 @@ class RagNodes:
             work,
             subject=state.get("subject"),
         )
-        draft = self._draft(state, question)
+        if proposals := question.context.proposals:
+            # Left to word this, a model could say that the refund was made.
+            profile, key = self.library.current().shop.profile, f"{proposals[0][0]}_proposed"
+            draft: Draft | str = Draft(
+                profile.handover(key, question.language, time.time()), verbatim=True
+            )
+        else:
+            draft = self.answerer(question, state.get("documents", []))
+        draft = Draft(draft) if isinstance(draft, str) else draft
         if draft.calls is None:
             return {"answer": draft.text, "draft": draft, "logs": ["Réponse générée"]}
         if (
@@ -105,23 +117,6 @@ class RagNodes:
             return {"answer": "", "draft": Draft(), "logs": ["Trop d'appels d'outils"]}
         logs = [f"Outil : {call['name'][:64]}" for call in draft.calls.tool_calls]
         return {"draft": draft, "work": [draft.calls], "logs": logs}
-
-    def _draft(self, state: RagState, question: Question) -> Draft:
-        first, proposals = state.get("first_draft"), question.context.proposals
-        if first and not question.work:
-            return first
-        draft: Draft | str = Draft()
-        lacks_route = bool(first and first.calls)
-        if lacks_route or not proposals:
-            draft = self.answerer(question, state.get("documents", []))
-        draft = Draft(draft) if isinstance(draft, str) else draft
-        if lacks_route and draft.route in {"dispute", "human"}:
-            return Draft(route=draft.route)
-        if not proposals:
-            return replace(draft, route=None)
-        # Left to word this, a model could say that the refund was made.
-        profile, key = self.library.current().shop.profile, f"{proposals[0][0]}_proposed"
-        return Draft(profile.handover(key, question.language, time.time()), verbatim=True)
 
     def verify(self, state: RagState, runtime: Runtime[Context] | None = None) -> RagState:
         """Let the draft pass, send it back once, or drop it so that a person answers."""
@@ -154,6 +149,10 @@ def _results(state: RagState) -> list[ToolMessage]:
     return [step for step in state.get("work", []) if isinstance(step, ToolMessage)]
 
 
+def _a_tool_failed(state: RagState) -> bool:
+    return any(result.status == "error" for result in _results(state))
+
+
 def _note_search(steps: Steps, query: str | None, documents: Sequence[Document]) -> None:
     steps.query = query
     steps.passages = [
@@ -180,7 +179,7 @@ def _note_tools(steps: Steps, state: RagState) -> None:
 
 
 def at_the_start(state: RagState) -> Literal["reformuler", "repondre"]:
-    return "repondre" if "first_draft" in state else "reformuler"
+    return "repondre" if "standalone_query" in state else "reformuler"
 
 
 def after_drafting(state: RagState) -> Literal["outils", "verifier", "__end__"]:

@@ -28,7 +28,7 @@ class RagState(TypedDict, total=False):
     standalone_query: str
     # The catalogue's answers. When they are not given, the query is read for them.
     quoted: list[Document]
-    # Given with the documents that it was written from, it is the first to be tried.
+    # Given with the documents that it was written from, it is checked ahead of the graph.
     first_draft: Draft
     draft: Draft
     work: Annotated[list[AnyMessage], operator.add]
@@ -62,5 +62,5 @@ class RoutingState(MessagesState, total=False):
     talk: dict[str, Any] | None
     # What must be done to an order when the turn is committed.
     sale: dict[str, Any] | None
-    # The search and the draft of the call that gave the route. No checkpoint keeps them.
+    # The search, the tools and the draft that came with the route. No checkpoint keeps them.
     drafted: Annotated[RagState | None, UntrackedValue]

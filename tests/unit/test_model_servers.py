@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from functools import partial
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
@@ -74,10 +75,8 @@ def test_json_is_read_whatever_stands_round_it(server, ask, wrapping):
 
 
 @pytest.mark.parametrize("said", ["Bjr madame !", "merci beaucoup", "je prends 2 louches"])
-def test_a_step_that_code_is_sure_of_makes_no_call(server, library, said):
-    hosted = hosted_model(Settings(model="openai:small"), library.current)
-    model = Fallback(hosted, Local(library), 5, probe=list, may_spend=lambda: True, report=print)
-    state = build_routing_graph(library=library, model=model).invoke({"messages": [said]})
+def test_a_step_that_code_is_sure_of_makes_no_call(server, with_fallback, said):
+    state = with_fallback().invoke({"messages": [said]})
     assert (state["categorie"], server.requests) == ("simple", [])
 
 
@@ -86,6 +85,58 @@ def test_a_complaint_is_handed_over_though_the_model_begins_with_a_tool(server, 
     server.refuse("", *completion(calls=[(tool, {"reason": "cassé"})]))
     context = Context(phone="+2250708091011")
     assert ask("Tout est cassé", context=context).startswith("Nous sommes désolés")
+
+
+def says(server, answer, *moves):
+    said = {"route": "simple", "answer": answer, "moves": moves}
+    server.refuse("", *completion(json.dumps(said)))
+
+
+def test_an_order_beside_a_question_for_a_tool_is_taken_in_two_calls(server, ask):
+    server.refuse("", *completion(calls=[("order_status", {})]))
+    says(server, "Elle est en route.", {"kind": "add", "products": ["v1"], "quantity": 2})
+    said = ask("Ma commande ? Et 2 louches", context=Context(phone="+2250708091011"))
+    assert ("2 × Louche" in said, "en route" in said, len(server.requests)) == (True, True, 2)
+
+
+def test_a_price_is_given_once_and_a_refused_move_is_answered_after_all(server, ask):
+    price = {"kind": "price", "products": ["v1"]}
+    says(server, "La louche coûte 850 F. Fermé le dimanche.", price)
+    said = ask("Combien la louche ? Et le dimanche ?")
+    assert (said.count("850"), "Fermé le dimanche" in said) == (1, True)
+    says(server, "Fermé le dimanche.", {"kind": "delivery", "text": "Zuénoula"})
+    says(server, "")
+    assert "transmets" in ask("Vous livrez à Zuénoula ? Et le dimanche ?")
+
+
+@pytest.fixture
+def with_fallback(server, library):
+    hosted = hosted_model(Settings(model="openai:small"), library.current)
+    model = Fallback(hosted, Local(library), 5, probe=list, may_spend=lambda: True, report=print)
+    return partial(build_routing_graph, library=library, model=model)
+
+
+def test_a_complaint_outlives_a_model_that_fails_after_a_tool_and_a_failed_search(
+    server, with_fallback
+):
+    def broken(_):
+        raise ConnectionError
+
+    complaint = {"messages": ["Ma commande est arrivée cassée, c'est inadmissible"]}
+    assert with_fallback(retriever=broken).invoke(complaint)["reason"] == "dispute"
+    server.refuse("", *completion(calls=[("order_status", {})]))
+    server.refuse("", *completion("?"), times=ALWAYS)
+    context = Context(phone="+2250708091011")
+    assert with_fallback().invoke(complaint, context=context)["reason"] == "dispute"
+
+
+def test_thanks_does_not_stop_a_sale_and_anger_is_not_thanks(server, with_fallback):
+    state = {"messages": []}
+    for said in ("je prends 2 louches", "merci", "bonjour"):
+        state = with_fallback().invoke(state | {"messages": [*state["messages"], said]})
+    assert (state["reason"], state["talk"]["asks"], server.requests) == (None, "place", [])
+    with_fallback().invoke({"messages": ["merci 😡"]})
+    assert server.requests
 
 
 def test_the_prompt_begins_the_same_for_every_message(server, ask):

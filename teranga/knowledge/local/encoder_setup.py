@@ -108,7 +108,7 @@ def prepare(files: EncoderFiles) -> None:
         _write_network(tensors, Path(scratch, files.network.name), weights.name)
         for finished in (weights, files.network, files.pieces, files.table):
             Path(scratch, finished.name).replace(finished)
-        for name in (VOCABULARY, WEIGHTS):
+        for name in (VOCABULARY, WEIGHTS) if files.folder == cache else ():
             (cache / name).unlink(missing_ok=True)
 
 

@@ -15,7 +15,8 @@ _HALF = re.compile(r"(?i)\b(?:demi|1/2|half(?: a)?)[ -]?(kilo|kg|litre|liter)\b"
 # These ask for the address with function words alone.
 _WHERE = re.compile(r"(?i)\b(vous [eê]tes o[uù]|o[uù] [eê]tes.vous|where are you)\b")
 _ELISION = re.compile(r"\b(?:[cdjlmnst]|qu)'")
-_SMALL_TALK_LENGTH = 40
+# Any other sign may be an angry one.
+_FRIENDLY = re.compile(r"[\w\s.,!'\u2019🙏👍👋😊🙂❤\ufe0f\U0001f3fb-\U0001f3ff]{1,40}")
 _SMALL_TALK = {
     "greeting": {"bonjour", "bonsoir", "salut", "coucou", "hello", "hi", "morning", "evening"},
     "thanks": {"merci", "thanks", "thank"},
@@ -136,7 +137,7 @@ def sound(word: str) -> str:
 
 def small_talk(text: str) -> str | None:
     """Return "greeting" or "thanks" for a message that is surely nothing more."""
-    words = set(tokens(standardise(text))) if len(text) < _SMALL_TALK_LENGTH else set()
+    words = set(tokens(standardise(text))) if _FRIENDLY.fullmatch(text) else set()
     kinds = (kind for kind, own in _SMALL_TALK.items() if words & own and words <= own | _POLITE)
     return next(kinds, None)
 
