@@ -97,7 +97,10 @@ def reading_of(
 
 def _to_show(text: str, local: LocalModel, talk: Talk, language: str) -> tuple[Move, ...]:
     """Read a wish to see a product as a question on its price. The turn adds the photo."""
-    reading = local.reader.read(f"prix {without_the_asking(text)}", language, talk.closed())
+    rest = without_the_asking(text)
+    if any((move.quantity or 0) > 1 for move in local.reader.read(rest, language, talk).moves):
+        return ()  # she orders as well
+    reading = local.reader.read(f"prix {rest}", language, talk.closed())
     is_plain = reading.alarm != "loud" and all(move.kind in QUESTIONS for move in reading.moves)
     return reading.moves if is_plain else ()
 

@@ -233,3 +233,13 @@ def test_a_table_is_read_by_its_cells_where_its_header_is_unusual(tmp_path):
     assert sold == [("Craie boîte de 50", True), ("Gomme", False)]
     assert "C" not in catalogue.by_place
     assert catalogue.by_place["Cocotomey"].fee is None  # a person says which applies
+
+
+@pytest.mark.parametrize(
+    ("said", "asks"),
+    [("2 savons Madar et une photo svp", "place"), ("montrez moi un savon Madar", "quantity")],
+)
+def test_a_wish_to_see_does_not_hide_an_order(tmp_path, said, asks):
+    shop_in(tmp_path)
+    state = build_routing_graph(library=Library(tmp_path)).invoke({"messages": [said]})
+    assert state["talk"]["asks"] == asks

@@ -13,7 +13,7 @@ from teranga.knowledge.local.encoder_files import MAX_TOKENS, WIDTH, EncoderFile
 from teranga.knowledge.local.grams import Floats
 
 _START, _END, _UNKNOWN = 0, 2, 3
-_ROW_BYTES = WIDTH * 2
+_ROW_BYTES = WIDTH * 4
 
 
 def set_up(files: EncoderFiles) -> bool:
@@ -65,7 +65,7 @@ class Encoder:
     def _rows(self, ids: Iterable[int]) -> Floats:
         file = self._table.fileno()
         rows = b"".join(os.pread(file, _ROW_BYTES, (MAX_TOKENS + id_) * _ROW_BYTES) for id_ in ids)
-        return np.frombuffer(rows, np.float16).astype(np.float32).reshape(-1, WIDTH)
+        return np.frombuffer(rows, np.float32).reshape(-1, WIDTH)
 
 
 def _unit(vector: Floats) -> Floats:

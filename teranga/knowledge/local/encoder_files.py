@@ -37,7 +37,7 @@ class EncoderFiles:
 
     @property
     def table(self) -> Path:
-        """Rows of float16: one for each position, then one for each token."""
+        """Rows of float32: one for each position, then one for each token."""
         return encoder_cache() / "table-1.bin"
 
     @property

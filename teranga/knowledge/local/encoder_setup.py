@@ -123,11 +123,9 @@ def _write_vocabulary(files: EncoderFiles, tensors: Tensors, folder: Path) -> No
     rows, words = [0, *(n + 1 for n in kept)], tensors["embeddings.word_embeddings.weight"]
     positions = tensors["embeddings.position_embeddings.weight"][:MAX_TOKENS]
     with (folder / files.table.name).open("wb") as table:
-        (positions + tensors["embeddings.token_type_embeddings.weight"][0]).astype("f2").tofile(
-            table
-        )
+        (positions + tensors["embeddings.token_type_embeddings.weight"][0]).tofile(table)
         for start in range(0, len(rows), _CHUNK):
-            words[rows[start : start + _CHUNK]].astype("f2").tofile(table)
+            words[rows[start : start + _CHUNK]].tofile(table)
 
 
 def _write_network(tensors: Tensors, path: Path, weights: str) -> None:
