@@ -99,7 +99,7 @@ class Decider:
             decision = paying
         elif not paying.claim and (thanks := visitors.reply_to_number(situation, messages, say)):
             decision = Decision(thanks, "simple", "answered")
-        elif is_idle and fragments.is_a_preamble(text):
+        elif is_idle and fragments.is_a_preamble(text) and not fragments.has_a_subject(messages):
             decision = fragments.go_on(say)
         else:
             with run.thinking():

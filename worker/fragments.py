@@ -25,6 +25,10 @@ def is_a_preamble(text: str) -> bool:
     return _says_nothing(text) and bool(_LEADS & set(tokens(standardise(text))))
 
 
+def has_a_subject(messages: Sequence[Inbound]) -> bool:
+    return any(message.details.keys() & {"advert", "product"} for message in messages)
+
+
 def is_cut_short(text: str) -> bool:
     """Whether its last word calls for another, or it has said nothing yet."""
     words, is_ended = tokens(text), re.search(r"([?!]|[^.]\.|\blà)\s*$", text.lower())
@@ -45,7 +49,12 @@ def go_on(say: Quoting, instead_of: Decision | None = None) -> Decision:
 
 
 def completed(messages: Sequence[Inbound], situation: Situation) -> list[Inbound]:
-    """Join to her words the fragments that she was invited to finish."""
+    """Join to her words the fragments that she was invited to finish.
+
+    Under an advert, "puis-je en savoir plus ?" says no more than opening the chat does.
+    """
+    if has_a_subject(messages) and is_a_preamble(" ".join(m.text or "" for m in messages)):
+        return [replace(m, details=m.details | {"opens": "yes"}) for m in messages]
     begun: list[str] = []
     for past in reversed(situation.recent):
         is_old = situation.arrived_at - past.created_at > _PAUSE_SECONDS

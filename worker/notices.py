@@ -25,6 +25,8 @@ from teranga.store.mailbox import Letter, Mailboxes
 AMENDMENTS = {"edit", "unsent", "moved", "read"}
 # How many of the last messages an echo or a read can be about.
 _RECENT = 30
+# A shorter piece of a reply, such as "Oui", may well be the owner's own.
+_SHORTEST_PART = 40
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,9 @@ class Notices:
         return reply is not None
 
     def _apply(self, lease: Lease, notice: Inbound) -> None:
-        # The others are rare, and may reach a conversation under another address.
-        with self.database.write(*[lease.address] * (notice.notice == "read")) as connection:
+        # All but a read are rare, and may reach a conversation under another address.
+        only = [lease.address] if notice.notice == "read" else []
+        with self.database.write(*only) as connection:
             lease.check()
             hers, now = conversations.find(connection, lease.address), self.database.now()
             if not hers and (user_id := notice.details.get("user_id")):
@@ -112,7 +115,10 @@ def as_edited(letters: Sequence[Letter]) -> list[Letter]:
 def _may_have_caused(reply: Message, echo: Inbound) -> bool:
     if reply.status != "unknown":
         return False
-    return echo.text.strip() in (reply.text or "") if echo.text else reply.kind != "text"
+    if not echo.text:
+        return reply.kind != "text"
+    said, text = echo.text.strip(), (reply.text or "").strip()
+    return said == text or (len(said) >= _SHORTEST_PART and said in text)
 
 
 def _mark_read(connection: Connection, hers: Conversation, until: str, now: float) -> None:

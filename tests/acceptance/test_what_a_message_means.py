@@ -28,6 +28,8 @@ def test_a_quoted_message_or_an_advert_is_the_subject(site, customer):
     assert "louche" in site.conversation(customer)["messages"][-2]["subject"]["advert"]
     vague = site.ask(customer, "C'est combien ?", referral={"headline": "Bonne fête !"})
     assert "850" not in vague["text"]
+    opener = "Bonjour ! Puis-je en savoir plus à ce sujet ?"
+    assert "850" in site.ask(new_customer(), opener, referral={"headline": "Louche"})["text"]
     stranger = new_customer()
     site.ask(stranger, "C'est combien ?", context={"id": answer})
     assert site.conversation(stranger)["messages"][0]["subject"] is None

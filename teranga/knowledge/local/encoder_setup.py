@@ -122,8 +122,9 @@ def _write_vocabulary(files: EncoderFiles, tensors: Tensors, folder: Path) -> No
     # The model's ids are SentencePiece's, shifted by one.
     rows, words = [0, *(n + 1 for n in kept)], tensors["embeddings.word_embeddings.weight"]
     positions = tensors["embeddings.position_embeddings.weight"][:MAX_TOKENS]
+    positions = positions + tensors["embeddings.token_type_embeddings.weight"][0]
     with (folder / files.table.name).open("wb") as table:
-        (positions + tensors["embeddings.token_type_embeddings.weight"][0]).tofile(table)
+        positions.tofile(table)
         for start in range(0, len(rows), _CHUNK):
             words[rows[start : start + _CHUNK]].tofile(table)
 
