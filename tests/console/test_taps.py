@@ -108,7 +108,9 @@ def test_her_text_is_kept_until_it_is_sent_and_no_longer(site, page, new_page, c
     tab.goto("/?view=all")
     tab.go_back()
     expect(box).to_have_value("")
-    expect(tab.locator("#back")).to_have_attribute("href", "/?view=all")
+    tab.locator("#back").click()
+    expect(tab).to_have_url("/?view=all")
+    tab.goto(path)
 
     tab.set_viewport_size({"width": 360, "height": 340})
     box.fill("Un\ndeux\ntrois\nquatre\nRappelle-la")

@@ -48,8 +48,9 @@
 
   // The list that she came from, with its tab, its search and its page.
   if (byId("list") || byId("orders") || byId("approvals")) tried(() => sessionStorage.setItem("list", here));
-  const list = tried(() => sessionStorage.getItem("list")) || "/";
-  byId("back")?.setAttribute("href", list);
+  const list = () => tried(() => sessionStorage.getItem("list")) || "/";
+  // Read at the tap: a page that Back restores may have been loaded before that list.
+  document.addEventListener("click", ({ target }) => target.closest?.("#back")?.setAttribute("href", list()));
 
   if (!events) return;
 
@@ -83,7 +84,6 @@
         byId("main").replaceWith(page.getElementById("main"));
         for (const other of others.map((other) => other.closest("[id]"))) if (!other.contains(form)) byId(other.id)?.replaceWith(other);
         showDraft();
-        byId("back")?.setAttribute("href", list);
         document.querySelector("[aria-invalid]")?.focus();
         document.querySelector("main [role=alert]")?.scrollIntoView({ block: "nearest" });
       }
@@ -111,7 +111,7 @@
         box().text.value = box().text.value.replace(sent, "").trimStart();
         keepDraft();
       }
-      if (next === "/") next = list;
+      if (next === "/") next = list();
     }
     // She may choose to stay on the page.
     setTimeout(() => { posting = false; form.removeAttribute("aria-busy"); }, 8000);
