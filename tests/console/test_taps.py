@@ -164,7 +164,8 @@ def test_a_list_under_another_name_asks_to_replace_the_old(site, desk, new_page)
         page.set_input_files("[type=file]", {"name": name, "mimeType": "a/b", "buffer": new})
         press(page, "Envoyer le fichier")
         expect(page.get_by_role("alert")).to_contain_text(words)
-    press(page, "Remplacer")
+    with page.expect_navigation():  # a browser that is closed in the middle of it can hang
+        press(page, "Remplacer")
     until(lambda: old.read_bytes() == new)
     assert list(old.parent.glob("Mes prix*")) == [old]
     desk.submit("/bot/files/remove", name="knowledge/Mes prix.csv")
