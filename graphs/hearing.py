@@ -1,5 +1,6 @@
 """Has the model route a message. One that answers in the same call gets passages and tools."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -17,17 +18,17 @@ def hear(
     model: Model,
     rag: RagNodes,
     question: Question,
-    asked: RagState,
+    asked: Callable[[], RagState],
     runtime: Runtime[Context] | None,
 ) -> tuple[Heard, RagState]:
-    """Also return `asked` with what was done towards its answer: a search, tools, a draft."""
+    """Also return what was done towards its answer: a search, tools, a draft."""
     done: RagState = {}
 
     @cache
     def documents() -> list[Document]:
         # A complaint or a price needs no search. What does will meet the same failure again.
         with suppress(Exception):
-            done.update(rag.prepare(asked, runtime))
+            done.update(rag.prepare(asked(), runtime))
         return done.get("documents", [])
 
     tools = rag.toolbox.available(has_orders=bool(question.context.orders()))
@@ -43,4 +44,4 @@ def hear(
         done["first_draft"] = heard.draft
     if work:  # what the tools found must be told, whatever else she does
         heard = replace(heard, reading=replace(heard.reading, rest=question.text))
-    return heard, asked | done | {"work": work}
+    return heard, done | {"work": work}

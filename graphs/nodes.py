@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache, partial
 from typing import Any, Literal, cast
 
 from langchain_core.messages import AIMessage, AnyMessage, RemoveMessage
@@ -56,8 +57,8 @@ class Nodes:
         if not (choice or (basket and talk.asks)):
             language = language_of(text) or language
         reading = menus.reading_of(message, choice, local, talk, language, buying=bool(basket))
-        quoted = quoted_for(reading.moves, local.shop, language, context) if reading.moves else []
-        asked = _asked(message, history, text, language, quoted)
+        # Only a hosted model is shown them, so they are written when asked for.
+        answers = cache(partial(quoted_for, reading.moves, local.shop, language, context))
         heard, drafted = Heard("simple", reading), None
         if menus.asks_for_a_person(message, talk):
             heard = Heard("human")
@@ -67,14 +68,19 @@ class Nodes:
             question = Question(
                 text, text, history, language, context, reading=reading, talk=talk, basket=basket
             )
-            question = replace(question, subject=asked["subject"])
-            heard, drafted = hear(self.model, self.rag_nodes, question, asked, runtime)
+            heard, drafted = hear(
+                self.model,
+                self.rag_nodes,
+                replace(question, subject=_referred_to(message)),
+                lambda: _asked(message, history, text, language, answers()),
+                runtime,
+            )
         # What the catalogue lacks, the shop's own retriever may know.
         if self.has_own_retriever and {move.kind for move in heard.reading.moves} == {"unlisted"}:
-            heard, reading, quoted, drafted = Heard(heard.route), Reading(), [], None
+            heard, reading, drafted = Heard(heard.route), Reading(), None
         sells = heard.route == "simple" and bool(heard.reading.moves or (basket and talk.asks))
         # A hosted model that made no move is shown what the local reader would have answered.
-        quoted = [] if heard.reading.moves else quoted
+        quoted = answers() if reading.moves and not heard.reading.moves else []
         talk = talk if sells else _subject(reading.moves if quoted else (), talk)
         return {
             "messages": [RemoveMessage(past.id) for past in earlier[:-WINDOW] if past.id],
@@ -229,9 +235,12 @@ def _asked(
     language: Any,
     quoted: Sequence[Match],
 ) -> RagState:
-    subject = marks.subject(message)
     asked: RagState = {"query": query, "history": history, "language": language}
-    return asked | {"subject": subject["text"] if subject else None, "quoted": [*quoted]}
+    return asked | {"subject": _referred_to(message), "quoted": [*quoted]}
+
+
+def _referred_to(message: AnyMessage) -> str | None:
+    return subject["text"] if (subject := marks.subject(message)) else None
 
 
 def _basket(state: RoutingState) -> Basket | None:

@@ -22,7 +22,7 @@ _LEADS, _FILLERS, _DANGLING = (frozenset(tokens(line)) for line in lines("fragme
 
 def is_a_preamble(text: str) -> bool:
     """Whether it only says that a question is coming."""
-    return _says_nothing(text) and bool(_LEADS & set(tokens(standardise(text))))
+    return bool(_LEADS & _empty_words(text))
 
 
 def has_a_subject(messages: Sequence[Inbound]) -> bool:
@@ -35,12 +35,13 @@ def is_cut_short(text: str) -> bool:
     dangles = 0 < len(words) <= _MAX_WORDS and words[-1] in _DANGLING
     if dangles and words[-1] in _MAY_END and words[_FEW_WORDS:]:
         dangles = words[-2] in _DANGLING
-    return not is_ended and (dangles or _says_nothing(text))
+    return not is_ended and (dangles or bool(_empty_words(text)))
 
 
-def _says_nothing(text: str) -> bool:
+def _empty_words(text: str) -> set[str]:
+    """All its words if none of them says anything, and else none."""
     words = set(tokens(standardise(text))) if len(text) < 10 * _MAX_WORDS else set()
-    return bool(words) and words <= _LEADS | _FILLERS | _DANGLING
+    return words if words <= _LEADS | _FILLERS | _DANGLING else set()
 
 
 def go_on(say: Quoting, instead_of: Decision | None = None) -> Decision:
@@ -60,7 +61,7 @@ def completed(messages: Sequence[Inbound], situation: Situation) -> list[Inbound
         is_old = situation.arrived_at - past.created_at > _PAUSE_SECONDS
         if is_old or not (past.author == "customer" or UNFINISHED in past.details):
             break
-        if past.author == "customer" and not _says_nothing(past.text or ""):
+        if past.author == "customer" and not _empty_words(past.text or ""):
             begun.insert(0, past.text or "")
     first, *rest = messages
     if not (begun and first.text and UNFINISHED in situation.recent[-1].details):

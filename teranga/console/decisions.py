@@ -67,7 +67,7 @@ def decision_routes(pages: Pages, page: ConversationPage, approvals: Approvals) 
                 edits = _edits(approval, typed, pages.profile().currency)
                 verdict = "edit" if edits else "accept"
             approvals.decide(
-                approval_id, agent, verdict, edits or None, is_owner=request.state.is_owner
+                approval_id, agent, verdict, edits or None, is_owner=request.state.account.is_owner
             )
         except REFUSED as error:
             if edits or not _repeats(error, agent, verdict):

@@ -84,8 +84,7 @@ class Pages:
     def agent(self, request: Request) -> str:
         """A dependency: who is logged in. Anyone else is sent to the login page."""
         if account := self.accounts.logged_in(request.cookies.get(LOGIN_COOKIE, "")):
-            request.state.agent, request.state.is_owner = account.name, account.is_owner
-            request.state.account = account
+            request.state.agent, request.state.account = account.name, account
             return account.name
         wanted = _here(request)
         query = "" if wanted == "/" else "?" + urlencode({"next": wanted})
@@ -94,7 +93,7 @@ class Pages:
     def owner(self, request: Request) -> str:
         """A dependency for the shop's settings, prices, files, accounts and exports."""
         name = self.agent(request)
-        if not request.state.is_owner:
+        if not request.state.account.is_owner:
             raise OwnersOnlyError
         return name
 
@@ -174,7 +173,7 @@ class Pages:
             "shop": profile.name,
             "in_turn": profile.assign == "in_turn",
             "agent": getattr(request.state, "agent", None),
-            "is_owner": getattr(request.state, "is_owner", False),
+            "is_owner": hasattr(request.state, "account") and request.state.account.is_owner,
             "csrf": self.csrf(request.cookies.get(LOGIN_COOKIE, "")),
             "key": secrets.token_hex(12),
             "here": _here(request),

@@ -108,21 +108,19 @@ class Inbound:
 
 
 def list_in(details: Mapping[str, Any], key: str) -> list[Any]:
-    """A detail that holds a list as JSON. One that was cut to length gives nothing."""
-    try:
-        found = json.loads(details.get(key) or "[]")
-    except (ValueError, RecursionError):
-        return []
-    return found if isinstance(found, list) else []
+    return found if isinstance(found := _json_in(details, key), list) else []
 
 
 def metadata_in(details: Mapping[str, Any]) -> dict[str, Any]:
-    """An adapter of one's own may have put any text there."""
+    return found if isinstance(found := _json_in(details, "metadata"), dict) else {}
+
+
+def _json_in(details: Mapping[str, Any], key: str) -> object:
+    """None if it is no JSON: it may have been cut, and an adapter may have put any text there."""
     try:
-        found = json.loads(details.get("metadata") or "{}")
+        return json.loads(details.get(key) or "null")
     except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
+        return None
 
 
 def _kept(value: object, length: int) -> str | None:

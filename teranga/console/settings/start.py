@@ -91,7 +91,7 @@ def start_routes(pages: Pages, uploads: Uploads, editor: Editor) -> APIRouter:
 def _progress(pages: Pages, uploads: Uploads, editor: Editor, request: Request) -> dict[str, Any]:
     shop, examples = editor.shop(), example_files(uploads.files()).names
     own = [one for one in shop.catalogue.variants if f"knowledge/{one.source}" not in examples]
-    hers = next(one for one in pages.accounts.listed() if one.name == request.state.agent)
+    hers = request.state.account
     with pages.database.read() as connection:
         placed = orders.listed(connection, 1)
     is_named = shop.profile.hours.root or journal.latest(pages.database, 1, action="opened")
